@@ -1,0 +1,39 @@
+/* A hash map from 64-bit keys to nonzero 64-bit values. A zeroed map is empty. */
+#ifndef TRAWL_BASE_MAP_H
+#define TRAWL_BASE_MAP_H
+
+#include "base/hash.h"
+
+struct map_entry {
+	uint64_t key, value;
+};
+
+struct map {
+	struct map_entry *entries; /* mask + 1 of them; those with value 0 are vacant. */
+	size_t mask, count;
+};
+
+/* The entry that holds `key`, or the vacant one where it belongs. The map must have entries. */
+static inline struct map_entry *
+map_locate(const struct map *map, uint64_t key)
+{
+	size_t position = hash_mix(0, key) & map->mask;
+
+	while (map->entries[position].value && map->entries[position].key != key)
+		position = (position + 1) & map->mask;
+	return &map->entries[position];
+}
+
+/* The value of `key`, or 0. */
+static inline uint64_t
+map_get(const struct map *map, uint64_t key)
+{
+	return map->entries ? map_locate(map, key)->value : 0;
+}
+
+/* Sets the value of `key`, which must not be 0. */
+void map_put(struct map *map, uint64_t key, uint64_t value);
+void map_remove(struct map *map, uint64_t key);
+void map_free(struct map *map);
+
+#endif

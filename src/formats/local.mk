@@ -1,0 +1,1 @@
+libtrawl_a_SOURCES += src/formats/load.h
