@@ -1,0 +1,153 @@
+#include "analysis/selection.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+struct selection
+selection_everything(void)
+{
+	return (struct selection){ .range = ALL_TIME };
+}
+
+struct selection
+selection_copy(const struct selection *selection)
+{
+	struct selection copy = {
+		.range = selection->range,
+		.task = selection->task,
+		.site = copy_string(selection->site),
+		.metric = copy_string(selection->metric),
+		.idle = selection->idle,
+		.no_inline = selection->no_inline,
+	};
+
+	array_each (key, &selection->tracks)
+		array_push(&copy.tracks, *key);
+	array_each (filter, &selection->filters)
+		array_push(&copy.filters,
+			   (struct filter){ copy_string(filter->pattern), filter->drop });
+	return copy;
+}
+
+void
+selection_free(struct selection *selection)
+{
+	array_each (filter, &selection->filters)
+		free(filter->pattern);
+	array_free(&selection->filters);
+	array_free(&selection->tracks);
+	free(selection->site);
+	free(selection->metric);
+	*selection = selection_everything();
+}
+
+static uint64_t
+mix_text(uint64_t hash, const char *text)
+{
+	return hash_mix(hash, text ? hash_bytes(text, strlen(text)) : 0);
+}
+
+static uint64_t
+mix_pair(uint64_t hash, int64_t first, int64_t second)
+{
+	return hash_mix(hash_mix(hash, (uint64_t) first), (uint64_t) second);
+}
+
+uint64_t
+selection_hash(const struct selection *selection, unsigned parts)
+{
+	uint64_t hash = parts;
+
+	if (parts & SELECTION_RANGE)
+		hash = mix_pair(hash, selection->range.start, selection->range.end);
+	if (parts & SELECTION_TRACKS)
+		array_each (key, &selection->tracks)
+			hash = mix_pair(hash_mix(hash, key->kind), key->process, key->id);
+	if (parts & SELECTION_TASK)
+		hash = mix_text(hash_mix(hash, (uint64_t) selection->task), selection->site);
+	if (parts & SELECTION_METRIC)
+		hash = mix_text(hash_mix(hash, selection->idle), selection->metric);
+	if (parts & SELECTION_FILTERS)
+		array_each (filter, &selection->filters)
+			hash = mix_text(hash_mix(hash, filter->drop), filter->pattern);
+	if (parts & SELECTION_SHAPE)
+		hash = hash_mix(hash, selection->no_inline);
+	return hash;
+}
+
+bool
+selection_has_track(const struct selection *selection, const struct track *track)
+{
+	array_each (key, &selection->tracks)
+		if (track_key_compare(*key, track->key) == 0)
+			return true;
+	return selection->tracks.count == 0;
+}
+
+struct range
+selection_range(const struct selection *selection, const struct trace *trace)
+{
+	return (struct range){ MAX(selection->range.start, trace->start),
+			       MIN(selection->range.end, trace->end) };
+}
+
+const struct metric *
+selection_metric(const struct selection *selection, const struct trace *trace)
+{
+	if (selection->metric)
+		return trace_metric(trace, selection->metric);
+	return trace->metrics.count > 0 ? trace->metrics.items : NULL;
+}
+
+struct figure
+track_label(const struct trace *trace, const struct track *track)
+{
+	struct figure label;
+
+	if (track->key.kind == TRACK_WORKER)
+		snprintf(label.text, sizeof(label.text), "w%" PRId64, track->key.id);
+	else
+		snprintf(label.text, sizeof(label.text), "%.24s %" PRId64,
+			 track->name ? trace_text(trace, track->name) : "thread", track->key.id);
+	return label;
+}
+
+static bool
+is_called(const struct trace *trace, const struct track *track, const char *word)
+{
+	char *end;
+	int64_t id = strtoll(word, &end, 10);
+
+	return (!*end && id == track->key.id) ||
+	       strcmp(word, track_label(trace, track).text) == 0 ||
+	       strcmp(word, trace_text(trace, track->name)) == 0;
+}
+
+static bool
+add_tracks_called(struct selection *selection, const struct trace *trace, const char *word)
+{
+	bool found = false;
+
+	array_each (track, &trace->tracks) {
+		if (!is_called(trace, track, word))
+			continue;
+		if (selection->tracks.count == 0 || !selection_has_track(selection, track))
+			array_push(&selection->tracks, track->key);
+		found = true;
+	}
+	return found;
+}
+
+bool
+selection_add_tracks(struct selection *selection, const struct trace *trace, const char *list,
+		     struct error *error)
+{
+	char *words = copy_string(list), *rest = words, *word;
+	bool found = true;
+
+	while (found && (word = strsep(&rest, ",")))
+		if (!*word || !add_tracks_called(selection, trace, word))
+			found = fail(error, "no worker or thread is called '%s'", word);
+	free(words);
+	return found;
+}

@@ -1,0 +1,60 @@
+/* The part of a trace that a question is about. A selection holds times, recorded ids and names,
+ * never row numbers, so it keeps its meaning when the trace is loaded again. */
+#ifndef TRAWL_ANALYSIS_SELECTION_H
+#define TRAWL_ANALYSIS_SELECTION_H
+
+#include "model/times.h"
+
+struct filter {
+	char *pattern; /* As base/regex.h takes it. */
+	bool drop;     /* Drop what matches, rather than keep it. */
+};
+
+/* It owns its strings and arrays. */
+struct selection {
+	struct range range;
+	ARRAY(struct track_key) tracks; /* Empty means all. */
+	int64_t task;                   /* 0 means any. */
+	char *site;                     /* A spawn site, or NULL for any. */
+	char *metric;                   /* NULL means the trace's default. */
+	ARRAY(struct filter) filters;   /* On stacks; every one must pass. */
+	bool idle;                      /* Count idle samples too. */
+	bool no_inline;                 /* Charge inlined frames to the function that holds them. */
+};
+
+/* The parts that a result can depend on. */
+enum selection_part {
+	SELECTION_RANGE = 1 << 0,
+	SELECTION_TRACKS = 1 << 1,
+	SELECTION_TASK = 1 << 2,   /* `task` and `site`. */
+	SELECTION_METRIC = 1 << 3, /* `metric` and `idle`. */
+	SELECTION_FILTERS = 1 << 4,
+	SELECTION_SHAPE = 1 << 5, /* Whatever rewrites stacks: `no_inline`. */
+	SELECTION_ALL = (1 << 6) - 1,
+};
+
+/* Everything, in the default metric. */
+struct selection selection_everything(void);
+
+struct selection selection_copy(const struct selection *selection);
+void selection_free(struct selection *selection);
+
+/* A key under which to cache a result that depends on `parts` alone. */
+uint64_t selection_hash(const struct selection *selection, unsigned parts);
+
+bool selection_has_track(const struct selection *selection, const struct track *track);
+
+/* The selected range within the trace's own; empty (start > end) if they do not meet. */
+struct range selection_range(const struct selection *selection, const struct trace *trace);
+
+/* The selected metric, or NULL if the trace lacks it or has none. */
+const struct metric *selection_metric(const struct selection *selection, const struct trace *trace);
+
+/* The short name of a track: "w3" for a worker, else the thread's name and id. */
+struct figure track_label(const struct trace *trace, const struct track *track);
+
+/* Adds the tracks that a comma-separated list names, by id ("3"), label ("w3") or thread name. */
+bool selection_add_tracks(struct selection *selection, const struct trace *trace, const char *list,
+			  struct error *error);
+
+#endif

@@ -1,0 +1,78 @@
+#include "model/stacks.h"
+
+#include "base/hash.h"
+
+void
+stacks_init(struct stacks *stacks)
+{
+	*stacks = (struct stacks){ 0 };
+	array_extend(&stacks->functions, 1);
+	array_extend(&stacks->frames, 1);
+	array_extend(&stacks->nodes, 1);
+}
+
+void
+stacks_seal(struct stacks *stacks)
+{
+	index_free(&stacks->function_index);
+	index_free(&stacks->frame_index);
+	index_free(&stacks->node_index);
+}
+
+void
+stacks_free(struct stacks *stacks)
+{
+	stacks_seal(stacks);
+	array_free(&stacks->functions);
+	array_free(&stacks->frames);
+	array_free(&stacks->nodes);
+}
+
+/* The id of the item equal to `item`. If that is `count`, the caller must append it. */
+static inline uint32_t
+intern(struct index *index, uint64_t hash, const void *items, size_t count, const void *item,
+       size_t size)
+{
+	struct probe probe = index_probe(index, hash);
+
+	for (uint32_t id; (id = index_next(index, &probe));)
+		if (memcmp((const char *) items + id * size, item, size) == 0)
+			return id;
+	index_insert(index, &probe, (uint32_t) count);
+	return (uint32_t) count;
+}
+
+function_id
+stacks_function(struct stacks *stacks, struct function function)
+{
+	function_id id = intern(&stacks->function_index, hash_bytes(&function, sizeof(function)),
+				stacks->functions.items, stacks->functions.count, &function,
+				sizeof(function));
+
+	if (id == stacks->functions.count)
+		array_push(&stacks->functions, function);
+	return id;
+}
+
+frame_id
+stacks_frame(struct stacks *stacks, struct frame frame)
+{
+	frame_id id = intern(&stacks->frame_index, hash_bytes(&frame, sizeof(frame)),
+			     stacks->frames.items, stacks->frames.count, &frame, sizeof(frame));
+
+	if (id == stacks->frames.count)
+		array_push(&stacks->frames, frame);
+	return id;
+}
+
+stack_id
+stacks_push(struct stacks *stacks, stack_id parent, frame_id frame)
+{
+	struct stack node = { parent, frame };
+	stack_id id = intern(&stacks->node_index, hash_mix(parent, frame), stacks->nodes.items,
+			     stacks->nodes.count, &node, sizeof(node));
+
+	if (id == stacks->nodes.count)
+		array_push(&stacks->nodes, node);
+	return id;
+}

@@ -1,0 +1,63 @@
+/* What was running: functions, frames within them, and stacks of frames as a prefix tree.
+ * All are interned, and item 0 of each array means "none". */
+#ifndef TRAWL_MODEL_STACKS_H
+#define TRAWL_MODEL_STACKS_H
+
+#include "base/strings.h"
+
+typedef uint32_t function_id;
+typedef uint32_t frame_id;
+typedef uint32_t stack_id;
+
+enum function_flag {
+	FUNCTION_KERNEL = 1 << 0,
+	FUNCTION_UNNAMED = 1 << 1, /* No symbol was found: the name is an address. */
+};
+
+/* Two functions are the same if all their fields are. A format that knows a function only by its
+ * name leaves the rest 0. Every field is 32 bits wide, so that the bytes can be hashed. */
+struct function {
+	string_id name, library;
+	string_id file; /* With `line` and `column`, where it is defined. */
+	uint32_t line, column;
+	uint32_t flags;
+};
+
+enum frame_flag {
+	FRAME_INLINED = 1 << 0, /* Into the frame that called it. */
+	FRAME_ADDRESS = 1 << 1, /* Only while loading: `function` is an address's number. */
+};
+
+struct frame {
+	function_id function;
+	string_id file; /* With `line`, where execution was; 0 if unknown. */
+	uint32_t line;
+	uint32_t flags;
+};
+
+/* A parent always has a smaller id than its children. Stack 0 is the empty stack. */
+struct stack {
+	stack_id parent;
+	frame_id frame;
+};
+
+struct stacks {
+	ARRAY(struct function) functions;
+	ARRAY(struct frame) frames;
+	ARRAY(struct stack) nodes;
+	struct index function_index, frame_index, node_index;
+};
+
+void stacks_init(struct stacks *stacks);
+void stacks_free(struct stacks *stacks);
+
+function_id stacks_function(struct stacks *stacks, struct function function);
+frame_id stacks_frame(struct stacks *stacks, struct frame frame);
+
+/* The stack in which `parent` has called `frame`. */
+stack_id stacks_push(struct stacks *stacks, stack_id parent, frame_id frame);
+
+/* Frees the indexes. Nothing may be added afterwards. */
+void stacks_seal(struct stacks *stacks);
+
+#endif

@@ -1,0 +1,277 @@
+/* The one model of every format. A trace is immutable and reference-counted, so any thread may
+ * read it. Every table is sealed and sorted by its first column, a time. Times are nanoseconds
+ * on the recorder's own clock: subtract `start` to show one. Tasks go by their recorded ids. */
+#ifndef TRAWL_MODEL_TRACE_H
+#define TRAWL_MODEL_TRACE_H
+
+#include "base/map.h"
+#include "base/table.h"
+#include "base/units.h"
+#include "model/stacks.h"
+
+#include <stdatomic.h>
+
+/* The columns that polls, parks, actives and gaps begin with. Slices of one table never overlap. */
+enum slice_column {
+	SLICE_START,
+	SLICE_DURATION, /* Of an unfinished slice, the length seen. */
+	SLICE_STATE,
+	SLICE_COLUMNS,
+};
+
+/* Only complete slices count towards totals. table_find() reaches the others quickly. */
+enum slice_state {
+	SLICE_COMPLETE,
+	SLICE_CUT,  /* Its end was never recorded, and the worker went on to something else. */
+	SLICE_OPEN, /* Still going when the trace ends. */
+};
+
+/* A poll is one turn of a task on a worker. */
+enum poll_column {
+	POLL_TASK = SLICE_COLUMNS, /* 0 if unknown. */
+	POLL_SITE,                 /* Where the task was spawned: a string. */
+	POLL_WAKE,                 /* The row of `wakes` that this poll served, or NONE. */
+	POLL_WAKE_DELAY,           /* From ready to polled, at least 0; NONE if unknown. */
+	POLL_SPAWN_DELAY,          /* From spawn to a task's first poll; NONE for other polls. */
+	POLL_UNINSTRUMENTED,       /* 1 if the task's wakes are known to go unrecorded, else 0. */
+	POLL_SAMPLES, /* On-CPU and off-CPU samples within it; 0 if it is unfinished. */
+	POLL_COLUMNS,
+};
+
+/* A park is a worker asleep for want of work. */
+enum park_column {
+	PARK_WAIT = SLICE_COLUMNS, /* Spent runnable but waiting for a CPU, or NONE. */
+	PARK_COLUMNS,
+};
+
+/* An active period lies between two parks. All are complete. */
+enum active_column {
+	ACTIVE_OFF_CPU = SLICE_COLUMNS, /* From 0 to the duration, or NONE if unknown. */
+	ACTIVE_COLUMNS,
+};
+
+enum sample_column {
+	SAMPLE_TIME,
+	SAMPLE_STACK,
+	SAMPLE_WEIGHT,   /* In the metric's unit. */
+	SAMPLE_FRACTION, /* Billionths to add to the weight. */
+	SAMPLE_TASK,     /* Of the poll it fell in, finished or not; else 0. */
+	SAMPLE_SITE,     /* That poll's site; else 0. */
+	SAMPLE_IDLE,     /* 1 if the thread had nothing to do, else 0. */
+	SAMPLE_RELEASED, /* In a metric of live memory, when it was freed; else NONE. */
+	SAMPLE_COLUMNS,
+};
+
+/* A step series: each value holds until the next. */
+enum level_column {
+	LEVEL_TIME,
+	LEVEL_VALUE,
+	LEVEL_COLUMNS,
+};
+
+enum wake_column {
+	WAKE_TIME,
+	WAKE_TASK,
+	WAKE_WAKER, /* 0 outside the runtime. An id that is no task's is a worker's own loop. */
+	WAKE_TRACK, /* The track that issued the wake, or NONE. */
+	WAKE_COLUMNS,
+};
+
+/* Where an idle task was awaiting. Rows with one time and task are branches of one wait. */
+enum await_column {
+	AWAIT_TIME,
+	AWAIT_TASK,
+	AWAIT_STACK,
+	AWAIT_COLUMNS,
+};
+
+/* What every typed event has. Its own fields follow, from EVENT_FIELDS on. */
+enum event_column {
+	EVENT_TIME,
+	EVENT_DURATION, /* NONE for an instant. */
+	EVENT_NAME,     /* A string; 0 means the type's name. */
+	EVENT_TRACK,    /* Or NONE. */
+	EVENT_TASK,     /* Or 0. */
+	EVENT_FIELDS,
+};
+
+/* A span is work that may run in several turns, on any worker. It lasts from its first entry to
+ * its last exit, and its own fields follow from SPAN_FIELDS on. */
+enum span_column {
+	SPAN_NUMBER = EVENT_FIELDS, /* Counts all spans from 0, unlike recorded ids, which recur. */
+	SPAN_PARENT,                /* The number of its explicit parent, or NONE. */
+	SPAN_ACTIVE,                /* The time for which it was entered. */
+	SPAN_STATE,                 /* SLICE_OPEN if it was entered and never exited. */
+	SPAN_FIELDS,
+};
+
+/* One stretch for which a span was entered. */
+enum entry_column {
+	ENTRY_START,
+	ENTRY_DURATION,
+	ENTRY_TRACK, /* Or NONE. */
+	ENTRY_SPAN,  /* Its number. */
+	ENTRY_COLUMNS,
+};
+
+enum track_kind {
+	TRACK_WORKER, /* A runtime's worker, which may move from thread to thread. */
+	TRACK_THREAD,
+};
+
+/* Names a track in any load of the same run. */
+struct track_key {
+	enum track_kind kind;
+	int64_t process, id;
+};
+
+/* Anything that runs things. Its tables may all be empty. */
+struct track {
+	struct track_key key;
+	string_id name;  /* A thread's own name, if recorded. */
+	string_id group; /* Its runtime or process, if named. */
+	struct table polls, parks, actives;
+	struct table gaps;     /* Slices in which nobody can say which thread the worker was. */
+	struct table queue;    /* Levels of its local run queue. */
+	struct table *samples; /* One table for each metric. */
+};
+
+enum metric_kind {
+	METRIC_OTHER,
+	METRIC_ON_CPU,
+	METRIC_OFF_CPU, /* Leaving the CPU. With UNIT_SAMPLES these are counts, never times. */
+	METRIC_LIVE,    /* A sample counts only if not released before the range ends. */
+};
+
+struct metric {
+	string_id name;
+	enum unit unit;
+	enum metric_kind kind;
+	int64_t interval; /* The time between samples, or 0 if there is none. */
+};
+
+enum counter_kind {
+	COUNTER_OTHER,
+	COUNTER_QUEUE,       /* The global run queue. */
+	COUNTER_TASKS,       /* Live tasks. */
+	COUNTER_TASK_CHANGE, /* Spawns less exits since the start: not a count, and maybe negative.
+			      */
+};
+
+struct counter {
+	string_id name;
+	enum unit unit;
+	enum counter_kind kind;
+	struct table levels;
+};
+
+struct task {
+	int64_t id;
+	int64_t spawned, ended; /* NONE if outside the trace. */
+	string_id site;
+	bool uninstrumented;
+};
+
+enum field_kind {
+	FIELD_SIGNED,
+	FIELD_UNSIGNED,
+	FIELD_REAL, /* The bits of a double. */
+	FIELD_BOOLEAN,
+	FIELD_STRING,
+	FIELD_STACK,
+};
+
+/* A column of a typed event, NONE in the rows that lack it. */
+struct field {
+	string_id name;
+	enum field_kind kind;
+	enum unit unit;
+};
+
+/* Events, or spans, that have the same fields. */
+struct event_type {
+	string_id name;
+	bool is_span;
+	ARRAY(struct field) fields;
+	struct table rows;
+};
+
+/* From `time` on, wall-clock time is the trace's time plus `offset`. */
+struct clock_anchor {
+	int64_t time, offset;
+};
+
+struct property {
+	string_id key, value;
+};
+
+struct record_count {
+	string_id name;
+	uint64_t count;
+};
+
+enum integrity {
+	TRACE_WHOLE,
+	TRACE_CUT,     /* A file stops in mid-record, as live ones do. */
+	TRACE_PARTIAL, /* Damage or the memory budget cost some of it. */
+};
+
+struct trace {
+	atomic_int references;
+	const char *format;
+	char *title; /* The file's or directory's name. */
+	enum integrity integrity;
+	ARRAY(char *) notices; /* What the user should know about the load, a sentence each. */
+	ARRAY(char *) files;   /* Those that were read, oldest first. */
+	size_t skipped_files;  /* Those that the range did not need. */
+
+	int64_t start, end; /* The first and last event. Equal when there is no time axis. */
+	ARRAY(struct clock_anchor) anchors;
+	ARRAY(struct property) properties;
+	ARRAY(struct record_count) records; /* By the format's own names for them. */
+
+	struct strings strings;
+	struct stacks stacks;
+	ARRAY(struct metric) metrics; /* The first is the default. */
+	ARRAY(struct track) tracks;   /* Workers, then threads, each by process and id. */
+	ARRAY(struct counter) counters;
+	ARRAY(struct event_type) event_types;
+	ARRAY(struct task) tasks;
+	struct index task_index;
+	struct table wakes, awaits, span_entries;
+};
+
+struct trace *trace_retain(struct trace *trace);
+
+/* Frees the trace with its last reference. NULL is ignored. */
+void trace_release(struct trace *trace);
+
+static inline const char *
+trace_text(const struct trace *trace, string_id id)
+{
+	return strings_text(&trace->strings, id);
+}
+
+/* These return NULL if there is no such thing. */
+const struct task *trace_task(const struct trace *trace, int64_t id);
+const struct track *trace_track(const struct trace *trace, struct track_key key);
+const struct metric *trace_metric(const struct trace *trace, const char *name);
+const struct counter *trace_counter(const struct trace *trace, enum counter_kind kind);
+
+/* Orders keys as the tracks are ordered. */
+int track_key_compare(struct track_key a, struct track_key b);
+
+/* Nanoseconds since the Unix epoch at `time`, and the reverse. NONE if the trace has no clock. */
+int64_t trace_wall_time(const struct trace *trace, int64_t time);
+int64_t trace_time_at(const struct trace *trace, int64_t wall_time);
+
+/* The first slice that ends at or after `time`, or the count. */
+size_t slices_reaching(const struct table *slices, int64_t time);
+
+static inline int64_t
+slice_end(const struct table *slices, size_t row)
+{
+	return table_get(slices, SLICE_START, row) + table_get(slices, SLICE_DURATION, row);
+}
+
+#endif
