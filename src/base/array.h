@@ -35,8 +35,8 @@
 #define array_last(array) (&(array)->items[(array)->count - 1])
 
 /* Loops with `item` pointing at each item in turn. */
-#define array_each(item, array)                                 \
-	for (__typeof__((array)->items)(item) = (array)->items; \
+#define array_each(item, array)                                  \
+	for (__typeof__(*(array)->items) *item = (array)->items; \
 	     (item) && (item) < (array)->items + (array)->count; (item)++)
 
 #define array_sort(array, compare)                                                         \
