@@ -1,2 +1,4 @@
 libtrawl_a_SOURCES += src/analysis/selection.c
 libtrawl_a_SOURCES += src/analysis/selection.h
+libtrawl_a_SOURCES += src/analysis/names.h
+libtrawl_a_SOURCES += src/analysis/origin.h
