@@ -1,0 +1,9 @@
+trawl_SOURCES += src/ui/action.h
+trawl_SOURCES += src/ui/actions.def
+trawl_SOURCES += src/ui/canvas.h
+trawl_SOURCES += src/ui/explorer.h
+trawl_SOURCES += src/ui/list.h
+trawl_SOURCES += src/ui/pane.h
+trawl_SOURCES += src/ui/query.h
+trawl_SOURCES += src/ui/session.h
+trawl_SOURCES += src/ui/state.h

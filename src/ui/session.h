@@ -1,0 +1,56 @@
+/* What a pane sees of the explorer. */
+#ifndef TRAWL_UI_SESSION_H
+#define TRAWL_UI_SESSION_H
+
+#include "base/buffer.h"
+#include "ui/state.h"
+
+struct queries;
+struct settings;
+
+enum {
+	MARK_COUNT = 26,
+};
+
+struct session {
+	struct trace *trace;
+	struct settings *settings;
+	bool ascii; /* For glyph_text(). */
+
+	/* A pane may change `window`, `cursor` and `function` in place: that is no undo step,
+	 * though undo restores them. Anything else goes through session_commit(). */
+	struct state state;
+
+	/* The rest is the shell's. */
+	ARRAY(struct state) past, future;
+	struct state *marks[MARK_COUNT];
+	struct queries *queries;
+	struct buffer message;
+	bool complaint;
+	char *question;
+};
+
+/* Makes `next`, which it takes over, the state, as one undo step unless state_same():
+ *
+ *	struct state next = state_copy(&session->state);
+ *
+ *	next.selection.task = task;
+ *	session_commit(session, &next);
+ */
+void session_commit(struct session *session, struct state *next);
+
+/* These return false if there is nowhere to go. */
+bool session_undo(struct session *session);
+bool session_redo(struct session *session);
+
+/* Show a message, or an error, on the bottom line until the next key. */
+void session_say(struct session *session, const char *format, ...) PRINTF_LIKE(2, 3);
+void session_complain(struct session *session, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Opens the command line on `text`, such as "kind ", with its completions on show. */
+void session_ask(struct session *session, const char *text);
+
+/* Frees the states and the message. */
+void session_free(struct session *session);
+
+#endif

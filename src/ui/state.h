@@ -1,0 +1,36 @@
+/* What the panes share, as one value, so that undo, marks and the breadcrumbs can work on it. It
+ * holds times, recorded ids and names, never row numbers, and owns all its memory. */
+#ifndef TRAWL_UI_STATE_H
+#define TRAWL_UI_STATE_H
+
+#include "analysis/selection.h"
+
+struct state {
+	/* What the views are about. Going to a point or a poll changes only this. */
+	struct selection selection;
+	/* The range, tracks, task, site and metric that the user set. It drives the list of points,
+	 * and its filters are on that list's rows, not on stacks. */
+	struct selection scope;
+	struct range window; /* What the timeline shows. */
+	int64_t cursor;      /* The timeline's cursor: a time within the window. */
+	char *function;      /* The full name of the chosen function, or NULL. */
+};
+
+struct state state_copy(const struct state *state);
+void state_free(struct state *state);
+
+/* Whether the two differ in nothing that undo cares about: the window and cursor do not count. */
+bool state_same(const struct state *a, const struct state *b);
+
+/* Call after changing the scope's range, tracks, task, site or metric. Copies all five to the
+ * selection, which so leaves any point that was gone to. */
+void state_follow_scope(struct state *state);
+
+/* Makes the window show `range` with a margin on each side, and brings the cursor within it. */
+void state_frame(struct state *state, const struct trace *trace, struct range range);
+
+/* Drops the narrowest limit: the task, else the tracks, the range, or the newest filter. A limit
+ * that came from going to a point gives way to the scope's. Returns false if there is none. */
+bool state_widen(struct state *state, const struct trace *trace);
+
+#endif
