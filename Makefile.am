@@ -1,20 +1,48 @@
 WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	-Wwrite-strings -Wvla
-AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir)/src $(CORE_CFLAGS)
-AM_CFLAGS = -std=c11 -pthread $(WARNINGS)
+AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir)/src $(CORE_CFLAGS) \
+	$(TERMINAL_CFLAGS) $(TEST_CFLAGS)
+AM_CFLAGS = -std=c11 -pthread $(WARNINGS) $(WERROR)
+ARFLAGS = cr
 
 # Everything but the screen, so that tests and fuzzers link without curses.
 noinst_LIBRARIES = libtrawl.a
 libtrawl_a_SOURCES =
-LDADD = libtrawl.a $(CORE_LIBS) -lm
+CORE = libtrawl.a $(CORE_LIBS) -lm
 
 bin_PROGRAMS = trawl
 trawl_SOURCES = src/main.c
-trawl_LDADD = $(LDADD) $(TERMINAL_LIBS)
+trawl_LDADD = $(CORE) $(TERMINAL_LIBS)
 
-check_PROGRAMS =
-TESTS =
-EXTRA_DIST =
+dist_man_MANS = man/trawl.1
+samplesdir = $(pkgdatadir)/samples
+dist_samples_DATA = samples/README samples/tokio-faults.bin.gz samples/tokio-healthy.bin.gz
+
+EXTRA_DIST = HACKING
+EXTRA_DIST += samples/tokio/.cargo samples/tokio/Cargo.toml samples/tokio/record.sh
+EXTRA_DIST += samples/tokio/src
+
+# A name in UNIT_TESTS is a cmocka program built from NAME.c. One in SHELL_TESTS is a script.
+UNIT_TESTS =
+SHELL_TESTS =
+check_LIBRARIES = libtesting.a
+libtesting_a_SOURCES =
+check_PROGRAMS = $(UNIT_TESTS)
+TESTS = $(UNIT_TESTS) $(SHELL_TESTS)
+EXTRA_DIST += $(SHELL_TESTS)
+LDADD = libtesting.a $(CORE) $(TEST_LIBS)
+
+TEST_EXTENSIONS = .sh
+SH_LOG_COMPILER = $(SHELL)
+AM_TESTS_ENVIRONMENT = export TRAWL='$(abs_builddir)/trawl' SOURCE='$(abs_srcdir)' \
+	BUILD='$(abs_builddir)';
+
+if !CAN_CHECK
+libtesting_a_LIBADD = missing-for-check
+missing-for-check:
+	@echo "The tests need these Debian packages, then configure again:$(MISSING_FOR_CHECK)" >&2
+	@exit 1
+endif
 
 include src/base/local.mk
 include src/io/local.mk

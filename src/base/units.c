@@ -3,6 +3,7 @@
 #include "base/memory.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -96,6 +97,16 @@ format_value(enum unit unit, double value)
 	if (unit == UNIT_NANOSECONDS)
 		return format_duration(llround(value));
 	return unit == UNIT_BYTES ? format_bytes(value) : format_count(value);
+}
+
+bool
+parse_count(const char *text, int64_t *count)
+{
+	char *end;
+
+	errno = 0;
+	*count = strtoll(text, &end, 10);
+	return isdigit((unsigned char) *text) && !*end && errno == 0;
 }
 
 /* Reads a plain decimal number and the blanks around it. */

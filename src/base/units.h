@@ -37,6 +37,9 @@ struct figure format_count(double count);
 
 struct figure format_value(enum unit unit, double value);
 
+/* Decimal digits and nothing else. */
+bool parse_count(const char *text, int64_t *count);
+
 /* "250us", "1.5 s", "2m", "1h30m". A bare number is in seconds. The whole text must parse. */
 bool parse_duration(const char *text, int64_t *nanoseconds);
 

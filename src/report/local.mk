@@ -1,0 +1,4 @@
+libtrawl_a_SOURCES += src/report/command.c
+libtrawl_a_SOURCES += src/report/command.h
+libtrawl_a_SOURCES += src/report/rows.c
+libtrawl_a_SOURCES += src/report/rows.h

@@ -1,0 +1,106 @@
+#include "analysis/options.h"
+
+#include <inttypes.h>
+
+static bool
+choose_range(const struct trace *trace, const struct selection_options *options,
+	     struct selection *selection, struct error *error)
+{
+	if (!options->range)
+		return true;
+	if (!parse_range(trace, options->settings.time, options->range, &selection->range, error))
+		return false;
+	if (selection->range.start > trace->end || selection->range.end < trace->start)
+		return fail(error, "the range %s is outside the trace, which lasts %s%s%s",
+			    options->range, format_duration(trace->end - trace->start).text,
+			    trace->anchors.count > 0 ? " from " : "",
+			    format_date(trace, options->settings.time, trace->start).text);
+	return true;
+}
+
+static bool
+choose_tracks(const struct trace *trace, const struct selection_options *options,
+	      struct selection *selection, struct error *error)
+{
+	array_each (list, &options->workers)
+		if (!selection_add_tracks(selection, trace, *list, error))
+			return false;
+	return true;
+}
+
+static bool
+choose_metric(const struct trace *trace, const char *name, struct selection *selection,
+	      struct error *error)
+{
+	if (!name || trace_metric(trace, name)) {
+		selection->metric = copy_string(name);
+		return true;
+	}
+	fail(error, "no metric is called '%s'; the trace has%s", name,
+	     trace->metrics.count > 0 ? "" : " none");
+	array_each (metric, &trace->metrics)
+		fail(error, "%s%s %s", error->message, metric == trace->metrics.items ? "" : ",",
+		     trace_text(trace, metric->name));
+	return false;
+}
+
+static bool
+choose_task(const struct trace *trace, int64_t task, struct selection *selection,
+	    struct error *error)
+{
+	selection->task = task;
+	return !task || trace_task(trace, task) ||
+	       fail(error, "the trace has no task %" PRId64, task);
+}
+
+static bool
+choose_site(const struct trace *trace, const char *part, struct selection *selection,
+	    struct error *error)
+{
+	const char *found = NULL, *rival = NULL;
+
+	if (!part)
+		return true;
+	array_each (task, &trace->tasks) {
+		const char *site = trace_text(trace, task->site);
+
+		if (site == found || site == rival || !strstr(site, part))
+			continue;
+		if (strcmp(site, part) == 0) {
+			found = site;
+			rival = NULL;
+			break;
+		}
+		rival = found;
+		found = site;
+	}
+	if (!found)
+		return fail(error, "no task was spawned at '%s'", part);
+	if (rival)
+		return fail(error, "the site '%s' could be %s or %s", part, rival, found);
+	selection->site = copy_string(found);
+	return true;
+}
+
+bool
+selection_from_options(const struct trace *trace, const struct selection_options *options,
+		       struct selection *selection, struct error *error)
+{
+	*selection = selection_everything();
+	selection->idle = options->idle;
+	selection->no_inline = options->no_inline;
+	array_each (pattern, &options->filters) {
+		bool drop = **pattern == '!';
+
+		array_push(&selection->filters,
+			   (struct filter){ copy_string(*pattern + drop), drop });
+	}
+	if (choose_range(trace, options, selection, error) &&
+	    choose_tracks(trace, options, selection, error) &&
+	    choose_metric(trace, options->metric, selection, error) &&
+	    choose_task(trace, options->task, selection, error) &&
+	    choose_site(trace, options->site, selection, error))
+		return true;
+	selection_free(selection);
+	return false;
+}

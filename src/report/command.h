@@ -1,0 +1,49 @@
+/* The commands. Each is one function, declared here, and one row of the table in command.c. */
+#ifndef TRAWL_REPORT_COMMAND_H
+#define TRAWL_REPORT_COMMAND_H
+
+#include "analysis/selection.h"
+#include "analysis/settings.h"
+#include "report/rows.h"
+
+/* The options that only some commands take. */
+struct command_options {
+	const char *kind; /* Or NULL. */
+	bool invert;
+};
+
+/* What a command is asked. */
+struct report {
+	const struct trace *trace;
+	const struct selection *selection;
+	const struct settings *settings;
+	struct command_options options;
+	struct output output;
+};
+
+enum command_flag {
+	COMMAND_TAKES_KIND = 1 << 0,
+	COMMAND_TAKES_INVERT = 1 << 1,
+	COMMAND_COUNTS_IDLE = 1 << 2, /* Its selection always includes the idle samples. */
+};
+
+struct command {
+	const char *name, *help;
+
+	/* Returns false, with a message, if it has no answer. The caller checks the stream. */
+	bool (*run)(const struct report *report, struct error *error);
+
+	/* Refuses wrong usage before anything is loaded. May be NULL. */
+	bool (*check)(const struct command_options *options, struct error *error);
+
+	unsigned flags;
+	size_t limit; /* The rows of a table without --limit; 0 means all, as JSON always does. */
+};
+
+/* Ends with a row whose name is NULL. */
+extern const struct command command_table[];
+
+/* NULL if there is no such command. */
+const struct command *command_find(const char *name);
+
+#endif
