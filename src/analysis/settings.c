@@ -34,6 +34,8 @@ const struct setting setting_table[] = {
 	  "list longer polls of tasks with no wake records", NULL },
 	{ "unfinished-poll", SETTING_THRESHOLD, AT(unfinished_poll), "any",
 	  "list longer polls whose end was not recorded", NULL },
+	{ "burst-gap", SETTING_THRESHOLD, AT(burst_gap), "20ms",
+	  "group like points this near to each other", NULL },
 	{ "own", SETTING_REGEX, AT(own), "", "regex for your own functions; empty to guess", NULL },
 	{ "time", SETTING_CHOICE, AT(time), "relative", "show times as relative, utc or local",
 	  time_styles },

@@ -1,0 +1,243 @@
+#include "analysis/point_kinds.h"
+
+#include "analysis/point_story.h"
+
+#define THRESHOLD(field) offsetof(struct settings, field)
+
+static const struct table *
+polls_of(const struct track *track)
+{
+	return &track->polls;
+}
+
+static const struct table *
+parks_of(const struct track *track)
+{
+	return &track->parks;
+}
+
+static const struct table *
+actives_of(const struct track *track)
+{
+	return &track->actives;
+}
+
+static bool
+is_complete(const struct table *slices, size_t row, UNUSED const struct settings *settings)
+{
+	return table_get(slices, SLICE_STATE, row) == SLICE_COMPLETE;
+}
+
+static bool
+is_mostly_off_cpu(const struct table *actives, size_t row, const struct settings *settings)
+{
+	int64_t length = table_get(actives, SLICE_DURATION, row);
+	int64_t off = table_get(actives, ACTIVE_OFF_CPU, row);
+
+	return off != NONE &&
+	       (double) (length - off) * 100 < (double) length * (double) settings->on_cpu_percent;
+}
+
+/* Whatever was running when the recording stopped is unfinished, however brief. */
+static bool
+is_brief(const struct point_context *context, const struct point *point)
+{
+	return point->value <= context->settings->long_poll;
+}
+
+/* A task woken before its first poll has waited only once. */
+static bool
+is_within_spawn_delay(const struct point_context *context, const struct point *point)
+{
+	int64_t delay = table_get(&point->track->polls, POLL_SPAWN_DELAY, point->row);
+
+	return delay >= point->value && delay > context->settings->spawn_delay;
+}
+
+/* A poll that blocks takes its worker off the CPU, and the poll says more. */
+static bool
+is_due_to_long_polls(const struct point_context *context, const struct point *point)
+{
+	const struct table *polls = &point->track->polls;
+	struct row_range rows = slices_within(polls, point->range);
+	int64_t threshold = context->settings->long_poll, explained = 0;
+
+	for (size_t row = rows.first;
+	     (row = table_find(polls, SLICE_DURATION, row, rows.end, threshold)) < rows.end; row++)
+		explained += range_overlap(slice_range(polls, row), point->range);
+	return explained > point->value / 2;
+}
+
+const struct point_kind point_kinds[POINT_KINDS] = {
+	[POINT_LONG_POLL] = {
+		.name = "long-poll",
+		.label = "long poll",
+		.help = "a task kept its worker for long",
+		.unit = UNIT_NANOSECONDS,
+		.is_stall = true,
+		.table = polls_of,
+		.gate = SLICE_DURATION,
+		.value = SLICE_DURATION,
+		.threshold = THRESHOLD(long_poll),
+		.accepts = is_complete,
+		.describe = describe_poll,
+		.select = select_slice,
+	},
+	[POINT_UNFINISHED_POLL] = {
+		.name = "unfinished-poll",
+		.label = "unfinished",
+		.help = "a poll whose end is not in the trace",
+		.unit = UNIT_NANOSECONDS,
+		.is_stall = true,
+		.table = polls_of,
+		.flag = SLICE_STATE,
+		.gate = SLICE_DURATION,
+		.value = SLICE_DURATION,
+		.threshold = THRESHOLD(unfinished_poll),
+		.is_redundant = is_brief,
+		.describe = describe_poll,
+		.select = select_slice,
+	},
+	[POINT_WAKE_DELAY] = {
+		.name = "wake-delay",
+		.label = "wake delay",
+		.help = "a woken task waited for a worker",
+		.unit = UNIT_NANOSECONDS,
+		.is_stall = true,
+		.table = polls_of,
+		.gate = POLL_WAKE_DELAY,
+		.value = POLL_WAKE_DELAY,
+		.threshold = THRESHOLD(wake_delay),
+		.place = PLACE_BEFORE,
+		.is_redundant = is_within_spawn_delay,
+		.bursts_across_sites = true,
+		.describe = describe_wait,
+		.select = select_wait,
+	},
+	[POINT_SPAWN_DELAY] = {
+		.name = "spawn-delay",
+		.label = "spawn delay",
+		.help = "a new task waited for its first poll",
+		.unit = UNIT_NANOSECONDS,
+		.is_stall = true,
+		.table = polls_of,
+		.gate = POLL_SPAWN_DELAY,
+		.value = POLL_SPAWN_DELAY,
+		.threshold = THRESHOLD(spawn_delay),
+		.place = PLACE_BEFORE,
+		.bursts_across_sites = true,
+		.describe = describe_wait,
+		.select = select_wait,
+	},
+	[POINT_SCHED] = {
+		.name = "sched",
+		.label = "sched wait",
+		.help = "a woken worker waited for a CPU",
+		.unit = UNIT_NANOSECONDS,
+		.is_stall = true,
+		.table = parks_of,
+		.gate = PARK_WAIT,
+		.value = PARK_WAIT,
+		.threshold = THRESHOLD(sched),
+		.accepts = is_complete,
+		.place = PLACE_AT_END,
+		.describe = describe_sched_wait,
+		.select = select_every_track,
+	},
+	[POINT_OFF_CPU_ACTIVE] = {
+		.name = "off-cpu-active",
+		.label = "off CPU",
+		.help = "a worker with work to do was mostly off the CPU",
+		.unit = UNIT_NANOSECONDS,
+		.is_stall = true,
+		.table = actives_of,
+		.gate = SLICE_DURATION,
+		.value = ACTIVE_OFF_CPU,
+		.threshold = THRESHOLD(off_cpu_active),
+		.accepts = is_mostly_off_cpu,
+		.is_redundant = is_due_to_long_polls,
+		.describe = describe_active,
+		.select = select_slice,
+	},
+	[POINT_CPU_SAMPLED] = {
+		.name = "cpu-sampled",
+		.label = "sampled",
+		.help = "a poll that holds samples, on or off the CPU",
+		.unit = UNIT_SAMPLES,
+		.table = polls_of,
+		.gate = POLL_SAMPLES,
+		.value = POLL_SAMPLES,
+		.threshold = THRESHOLD(cpu_sampled),
+		.accepts = is_complete,
+		.describe = describe_poll,
+		.select = select_slice,
+	},
+	[POINT_UNINSTRUMENTED] = {
+		.name = "uninstrumented",
+		.label = "no wakes",
+		.help = "a poll of a task whose wakes are not recorded",
+		.unit = UNIT_NANOSECONDS,
+		.table = polls_of,
+		.flag = POLL_UNINSTRUMENTED,
+		.gate = SLICE_DURATION,
+		.value = SLICE_DURATION,
+		.threshold = THRESHOLD(uninstrumented),
+		.accepts = is_complete,
+		.describe = describe_poll,
+		.select = select_slice,
+	},
+};
+
+const struct point_kind *
+point_kind_named(const char *name, struct error *error)
+{
+	for (size_t i = 0; i < POINT_KINDS; i++)
+		if (strcmp(point_kinds[i].name, name) == 0)
+			return &point_kinds[i];
+	fail(error, "no kind of point is called '%s'; the kinds are", name);
+	for (size_t i = 0; i < POINT_KINDS; i++)
+		fail(error, "%s%s %s", error->message, i > 0 ? "," : "", point_kinds[i].name);
+	return NULL;
+}
+
+int64_t
+point_threshold(const struct point_kind *kind, const struct settings *settings)
+{
+	return *(const int64_t *) ((const char *) settings + kind->threshold);
+}
+
+bool
+point_qualifies(const struct point_kind *kind, const struct track *track, size_t row,
+		const struct settings *settings)
+{
+	const struct table *table = kind->table(track);
+
+	return (!kind->flag || table_get(table, kind->flag, row) > 0) &&
+	       table_get(table, kind->gate, row) > point_threshold(kind, settings) &&
+	       (!kind->accepts || kind->accepts(table, row, settings));
+}
+
+struct point
+point_at(const struct point_kind *kind, const struct track *track, size_t row)
+{
+	const struct table *table = kind->table(track);
+	struct point point = {
+		.kind = kind,
+		.track = track,
+		.row = row,
+		.value = table_get(table, kind->value, row),
+		.range = slice_range(table, row),
+	};
+	int64_t length = MAX(point.value, 0);
+
+	if (kind->place == PLACE_BEFORE)
+		point.range = (struct range){ point.range.start - length, point.range.start };
+	else if (kind->place == PLACE_AT_END)
+		point.range.start =
+			point.range.end - MIN(length, point.range.end - point.range.start);
+	if (table == &track->polls) {
+		point.task = table_get(table, POLL_TASK, row);
+		point.site = (string_id) table_get(table, POLL_SITE, row);
+	}
+	return point;
+}

@@ -1,0 +1,91 @@
+/* Points of interest, and the table of their kinds. A point is one row of one of the trace's
+ * tables; its kind says which table, which rows qualify and how to put one into words. */
+#ifndef TRAWL_ANALYSIS_POINT_KINDS_H
+#define TRAWL_ANALYSIS_POINT_KINDS_H
+
+#include "analysis/origin.h"
+#include "analysis/settings.h"
+#include "analysis/timeline.h"
+
+/* Of two points that tie, the earlier kind comes first. */
+enum {
+	POINT_LONG_POLL,
+	POINT_UNFINISHED_POLL,
+	POINT_WAKE_DELAY,
+	POINT_SPAWN_DELAY,
+	POINT_SCHED,
+	POINT_OFF_CPU_ACTIVE,
+	POINT_CPU_SAMPLED,
+	POINT_UNINSTRUMENTED,
+	POINT_KINDS,
+};
+
+/* It refers into its trace, and means nothing without it. */
+struct point {
+	const struct point_kind *kind;
+	const struct track *track;
+	size_t row;
+	int64_t value;      /* In the kind's unit. */
+	struct range range; /* Its start is the point's time. */
+	int64_t task;       /* Or 0. */
+	string_id site;     /* Where the task was spawned, or 0. */
+};
+
+/* What points are found in and described by. */
+struct point_context {
+	const struct trace *trace;
+	const struct settings *settings;
+	const struct origins *origins;
+};
+
+/* Where a point lies, relative to the slice that it comes from. */
+enum point_place {
+	PLACE_THROUGHOUT,
+	PLACE_BEFORE, /* A wait, as long as the value, that ends where the slice starts. */
+	PLACE_AT_END, /* The slice's last part, no longer than the value. */
+};
+
+struct point_kind {
+	const char *name;  /* As typed: "long-poll". */
+	const char *label; /* As shown: "long poll". */
+	const char *help;
+	enum unit unit;
+	bool is_stall; /* It belongs in the list that merges kinds. */
+
+	/* A row qualifies if its `flag` column is positive, its `gate` column exceeds the threshold
+	 * and `accepts` agrees. The search skips whole blocks by the first two, and orders the rest
+	 * by the `value` column. A `flag` of 0 and an `accepts` of NULL let everything pass. */
+	const struct table *(*table)(const struct track *track);
+	int flag, gate, value;
+	size_t threshold; /* Its offset in struct settings. */
+	bool (*accepts)(const struct table *table, size_t row, const struct settings *settings);
+	enum point_place place;
+
+	/* Whether the merged list is better without this point, as another kind tells the same
+	 * story or it is no stall. May be NULL. */
+	bool (*is_redundant)(const struct point_context *context, const struct point *point);
+
+	/* Whether points of different spawn sites can be one burst, as their cause is elsewhere. */
+	bool bursts_across_sites;
+
+	/* See point_story.h. */
+	void (*describe)(const struct point_context *context, const struct point *point,
+			 struct buffer *subject, struct buffer *cause);
+	void (*select)(const struct point_context *context, const struct point *point,
+		       struct selection *selection);
+};
+
+extern const struct point_kind point_kinds[POINT_KINDS];
+
+/* Returns NULL with a message that lists the kinds. */
+const struct point_kind *point_kind_named(const char *name, struct error *error);
+
+int64_t point_threshold(const struct point_kind *kind, const struct settings *settings);
+
+bool point_qualifies(const struct point_kind *kind, const struct track *track, size_t row,
+		     const struct settings *settings);
+
+/* The point that a row would be, whether or not it qualifies. */
+struct point point_at(const struct point_kind *kind, const struct track *track, size_t row);
+
+#endif

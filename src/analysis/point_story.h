@@ -1,0 +1,52 @@
+/* What a point of interest was, in words and as a selection. Only what the trace shows is said:
+ * a point with no evidence has no cause. */
+#ifndef TRAWL_ANALYSIS_POINT_STORY_H
+#define TRAWL_ANALYSIS_POINT_STORY_H
+
+#include "analysis/points.h"
+
+/* Appends one line of trace text: who ("DdbClient::query_metric"; failing samples, the task and
+ * its spawn site), two blanks, and why ("blocked in socket", "behind task 121"). */
+void point_describe(const struct point_context *context, const struct point *point,
+		    struct buffer *out);
+
+/* Narrows `selection` to the point's range, and to the tracks, task and metric whose stacks explain
+ * it. Its filters and shape stay as they are. */
+void point_select(const struct point_context *context, const struct point *point,
+		  struct selection *selection);
+
+/* The same for a burst, which its worst point speaks for. */
+void burst_describe(const struct point_context *context, const struct burst *burst,
+		    struct buffer *out);
+void burst_select(const struct point_context *context, const struct burst *burst,
+		  struct selection *selection);
+
+/* Appends "task 7 (faults.rs:23)", or as much of that as is known. */
+void describe_task(const struct trace *trace, int64_t task, string_id site, struct buffer *out);
+
+/* Appends a sentence on a poll: "Task 7 held w0 for 179 ms, blocked in socket, in Db::query." */
+void poll_sentence(const struct point_context *context, const struct track *track, size_t row,
+		   struct buffer *out);
+
+/* Appends who was running on a track during a range and what it was doing, as its samples show.
+ * Both stay empty if there are none. */
+void describe_samples(const struct point_context *context, const struct track *track,
+		      struct range range, struct buffer *subject, struct buffer *cause);
+
+/* The functions of the table of kinds. */
+void describe_poll(const struct point_context *context, const struct point *point,
+		   struct buffer *subject, struct buffer *cause);
+void describe_wait(const struct point_context *context, const struct point *point,
+		   struct buffer *subject, struct buffer *cause);
+void describe_sched_wait(const struct point_context *context, const struct point *point,
+			 struct buffer *subject, struct buffer *cause);
+void describe_active(const struct point_context *context, const struct point *point,
+		     struct buffer *subject, struct buffer *cause);
+void select_slice(const struct point_context *context, const struct point *point,
+		  struct selection *selection);
+void select_wait(const struct point_context *context, const struct point *point,
+		 struct selection *selection);
+void select_every_track(const struct point_context *context, const struct point *point,
+			struct selection *selection);
+
+#endif

@@ -1,0 +1,364 @@
+/* A best-first search. The heap has an entry for each block of rows that may hold a point. At
+ * first the entry is a bound taken from the block's extremes; only when that comes to the top is
+ * the block read and sorted, and from then on the entry is its next point. */
+#include "analysis/points.h"
+
+#include "analysis/point_filter.h"
+
+/* One kind of point on one track. */
+struct source {
+	const struct point_kind *kind;
+	const struct track *track;
+	const struct table *table;
+	int64_t threshold;
+	struct row_range rows; /* Those that may meet the range. */
+	uint8_t *listed;       /* A bit for each row that a burst has dealt with, or NULL. */
+};
+
+/* A block's remaining points as positions in it, the next one last. */
+struct run {
+	size_t count;
+	uint8_t positions[];
+};
+
+struct entry {
+	int64_t value, time;
+	size_t source, row;
+	struct run *run; /* NULL while the entry is only a bound. */
+};
+
+struct point_search {
+	struct point_request request;
+	struct point_filter *filter;
+	string_id site;
+	ARRAY(struct source) sources; /* By kind, then track. */
+	ARRAY(struct entry) heap;
+};
+
+static int
+compare_keys(const struct entry *a, const struct entry *b, enum point_order order)
+{
+	if (a->value != b->value && (order == POINTS_WORST_FIRST || a->time == b->time))
+		return COMPARE(b->value, a->value);
+	if (a->time != b->time)
+		return COMPARE(a->time, b->time);
+	return a->source != b->source ? COMPARE(a->source, b->source) : COMPARE(a->row, b->row);
+}
+
+static struct entry
+entry_for(const struct point *point, size_t source)
+{
+	return (struct entry){ point->value, point->range.start, source, point->row, NULL };
+}
+
+int
+point_compare(const struct point *a, const struct point *b, enum point_order order)
+{
+	int sources = a->kind != b->kind ? COMPARE(a->kind, b->kind) : COMPARE(a->track, b->track);
+	struct entry first = entry_for(a, sources > 0), second = entry_for(b, sources < 0);
+
+	return compare_keys(&first, &second, order);
+}
+
+static void
+sift_down(struct point_search *search, size_t at)
+{
+	struct entry *heap = search->heap.items, moved = heap[at];
+	enum point_order order = search->request.order;
+
+	for (size_t child; (child = 2 * at + 1) < search->heap.count; at = child) {
+		if (child + 1 < search->heap.count &&
+		    compare_keys(&heap[child + 1], &heap[child], order) < 0)
+			child++;
+		if (compare_keys(&moved, &heap[child], order) <= 0)
+			break;
+		heap[at] = heap[child];
+	}
+	heap[at] = moved;
+}
+
+static void
+add_bounds(struct point_search *search, size_t number)
+{
+	const struct source *source = &search->sources.items[number];
+	const struct point_kind *kind = source->kind;
+
+	for (size_t row = source->rows.first; row < source->rows.end;
+	     row = (row | (BLOCK_ROWS - 1)) + 1) {
+		if (table_block(source->table, kind->gate, row)->max <= source->threshold ||
+		    (kind->flag && table_block(source->table, kind->flag, row)->max <= 0))
+			continue;
+
+		int64_t value = table_block(source->table, kind->value, row)->max;
+		int64_t time = table_block(source->table, SLICE_START, row)->min;
+
+		if (kind->place == PLACE_BEFORE)
+			time -= value;
+		if (time <= search->request.selection->range.end)
+			array_push(&search->heap, (struct entry){ value, time, number, row, NULL });
+	}
+}
+
+/* The slices that meet a range, if only at an edge. */
+static struct row_range
+slices_meeting(const struct table *slices, struct range range)
+{
+	return (struct row_range){ slices_reaching(slices, range.start),
+				   instants_within(slices, range).end };
+}
+
+static void
+add_sources(struct point_search *search, const struct point_kind *kind)
+{
+	const struct point_request *request = &search->request;
+	struct range range = request->selection->range;
+
+	if (kind->place == PLACE_BEFORE)
+		range.end = INT64_MAX;
+	array_each (track, &request->context.trace->tracks) {
+		struct source source = {
+			.kind = kind,
+			.track = track,
+			.table = kind->table(track),
+			.threshold = point_threshold(kind, request->context.settings),
+			.rows = slices_meeting(kind->table(track), range),
+		};
+
+		if (source.rows.first < source.rows.end &&
+		    selection_has_track(request->selection, track)) {
+			array_push(&search->sources, source);
+			add_bounds(search, search->sources.count - 1);
+		}
+	}
+}
+
+struct point_search *
+point_search_new(const struct point_request *request, struct error *error)
+{
+	const struct selection *selection = request->selection;
+	struct point_filter *filter = point_filter_new(&request->context, selection, error);
+
+	if (!filter)
+		return NULL;
+
+	struct point_search *search = allocate(1, sizeof(*search));
+
+	search->request = *request;
+	search->filter = filter;
+	if (selection->site)
+		search->site = strings_find(&request->context.trace->strings, selection->site);
+	if (selection->site && !search->site)
+		return search;
+	for (size_t i = 0; i < POINT_KINDS; i++)
+		if (request->kind ? request->kind == &point_kinds[i] : point_kinds[i].is_stall)
+			add_sources(search, &point_kinds[i]);
+	for (size_t at = search->heap.count / 2; at-- > 0;)
+		sift_down(search, at);
+	return search;
+}
+
+bool
+point_search_check(const struct point_search *search, struct error *error)
+{
+	return point_filter_check(search->filter, error);
+}
+
+void
+point_search_free(struct point_search *search)
+{
+	if (!search)
+		return;
+	array_each (entry, &search->heap)
+		free(entry->run);
+	array_each (source, &search->sources)
+		free(source->listed);
+	array_free(&search->heap);
+	array_free(&search->sources);
+	point_filter_free(search->filter);
+	free(search);
+}
+
+static bool
+is_listed(const struct source *source, size_t row)
+{
+	return source->listed && source->listed[row / 8] >> row % 8 & 1;
+}
+
+static void
+mark_listed(struct source *source, size_t row)
+{
+	if (!source->listed)
+		source->listed = allocate(source->table->count / 8 + 1, 1);
+	source->listed[row / 8] |= (uint8_t) (1 << row % 8);
+}
+
+static bool
+is_selected(const struct point_search *search, const struct point *point)
+{
+	const struct selection *selection = search->request.selection;
+
+	return point->range.start <= selection->range.end &&
+	       point->range.end >= selection->range.start &&
+	       (!selection->task || point->task == selection->task) &&
+	       (!search->site || point->site == search->site);
+}
+
+/* Takes from the front of `rows` the next point that passes the cheap tests. */
+static bool
+next_candidate(const struct point_search *search, const struct source *source,
+	       struct row_range *rows, struct point *point)
+{
+	const struct point_kind *kind = source->kind;
+	const struct settings *settings = search->request.context.settings;
+	int column = kind->flag ? kind->flag : kind->gate;
+	int64_t floor = kind->flag ? 0 : source->threshold;
+
+	while ((rows->first = table_find(source->table, column, rows->first, rows->end, floor)) <
+	       rows->end) {
+		size_t row = rows->first++;
+
+		if (is_listed(source, row) || !point_qualifies(kind, source->track, row, settings))
+			continue;
+		*point = point_at(kind, source->track, row);
+		if (is_selected(search, point))
+			return true;
+	}
+	return false;
+}
+
+/* The costly tests, which are put off until a point is about to be listed. */
+static bool
+is_wanted(struct point_search *search, const struct point *point)
+{
+	const struct point_request *request = &search->request;
+
+	if (!request->kind && point->kind->is_redundant &&
+	    point->kind->is_redundant(&request->context, point))
+		return false;
+	return point_filter_passes(search->filter, point);
+}
+
+static int
+compare_backwards(const void *a, const void *b, void *order)
+{
+	return compare_keys(b, a, *(const enum point_order *) order);
+}
+
+static struct run *
+read_block(struct point_search *search, const struct entry *bound)
+{
+	const struct source *source = &search->sources.items[bound->source];
+	struct row_range rows = { bound->row,
+				  MIN((bound->row | (BLOCK_ROWS - 1)) + 1, source->rows.end) };
+	struct entry entries[BLOCK_ROWS];
+	struct point point;
+	size_t count = 0;
+
+	while (next_candidate(search, source, &rows, &point))
+		entries[count++] = entry_for(&point, bound->source);
+	qsort_r(entries, count, sizeof(*entries), compare_backwards, &search->request.order);
+
+	struct run *run = allocate(1, sizeof(*run) + count);
+
+	for (; run->count < count; run->count++)
+		run->positions[run->count] = (uint8_t) (entries[run->count].row % BLOCK_ROWS);
+	return run;
+}
+
+/* Replaces the top of the heap with the next point of its block. */
+static void
+advance(struct point_search *search)
+{
+	struct entry *top = search->heap.items;
+	const struct source *source = &search->sources.items[top->source];
+	struct run *run = top->run ? top->run : read_block(search, top);
+
+	if (run->count > 0) {
+		size_t row = top->row - top->row % BLOCK_ROWS + run->positions[--run->count];
+		struct point point = point_at(source->kind, source->track, row);
+
+		*top = entry_for(&point, top->source);
+		top->run = run;
+	} else {
+		free(run);
+		*top = search->heap.items[--search->heap.count];
+	}
+	sift_down(search, 0);
+}
+
+/* Returns the point's source, or NULL at the end. */
+static struct source *
+take_point(struct point_search *search, struct point *point)
+{
+	while (search->heap.count > 0 && !is_cancelled(search->request.progress)) {
+		struct entry top = search->heap.items[0];
+		struct source *source = &search->sources.items[top.source];
+		bool is_bound = !top.run;
+
+		advance(search);
+		if (is_bound || is_listed(source, top.row))
+			continue;
+		*point = point_at(source->kind, source->track, top.row);
+		if (is_wanted(search, point))
+			return source;
+	}
+	return NULL;
+}
+
+bool
+point_search_next(struct point_search *search, struct point *point)
+{
+	return take_point(search, point) != NULL;
+}
+
+/* Counts the unlisted points around the burst's worst. Unless `absorb` is set it stops as soon as
+ * there are enough for a burst, and changes nothing. */
+static size_t
+visit_neighbours(struct point_search *search, struct burst *burst, bool absorb)
+{
+	const struct point *worst = &burst->worst;
+	const struct trace *trace = search->request.context.trace;
+	int64_t wanted = search->request.context.settings->burst_gap;
+	int64_t gap =
+		wanted < 0 ? trace->end - trace->start : MIN(wanted, trace->end - trace->start);
+	struct range around = { worst->range.start - gap, worst->range.end + gap };
+	size_t count = 0;
+
+	array_each (source, &search->sources) {
+		if (source->kind != worst->kind)
+			continue;
+
+		struct row_range rows = slices_meeting(source->table, around);
+		struct point point;
+
+		while (!is_cancelled(search->request.progress) &&
+		       next_candidate(search, source, &rows, &point)) {
+			if ((point.site != worst->site && !worst->kind->bursts_across_sites) ||
+			    !is_wanted(search, &point))
+				continue;
+			if (++count == SMALLEST_BURST - 1 && !absorb)
+				return count;
+			if (!absorb)
+				continue;
+			mark_listed(source, point.row);
+			burst->range.start = MIN(burst->range.start, point.range.start);
+			burst->range.end = MAX(burst->range.end, point.range.end);
+		}
+	}
+	return count;
+}
+
+bool
+point_search_next_burst(struct point_search *search, struct burst *burst)
+{
+	struct source *source = take_point(search, &burst->worst);
+
+	if (!source)
+		return false;
+	mark_listed(source, burst->worst.row);
+	burst->count = 1;
+	burst->range = burst->worst.range;
+	if (visit_neighbours(search, burst, false) == SMALLEST_BURST - 1)
+		burst->count += visit_neighbours(search, burst, true);
+	return true;
+}

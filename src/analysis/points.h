@@ -1,0 +1,58 @@
+/* Listing points of interest in order, only as far as they are asked for. */
+#ifndef TRAWL_ANALYSIS_POINTS_H
+#define TRAWL_ANALYSIS_POINTS_H
+
+#include "analysis/point_kinds.h"
+#include "base/work.h"
+
+enum point_order {
+	POINTS_WORST_FIRST, /* By value, then time. */
+	POINTS_BY_TIME,     /* By time, then value. */
+};
+
+/* The parts of a selection that narrow a search. A point is in a range if the two meet. */
+#define POINT_SELECTION (SELECTION_RANGE | SELECTION_TRACKS | SELECTION_TASK | SELECTION_FILTERS)
+
+/* Everything that it refers to must outlive the search. */
+struct point_request {
+	struct point_context context;
+	const struct selection *selection;
+	const struct point_kind *kind; /* NULL merges the stalls, each told once. */
+	enum point_order order;
+	const struct progress *progress; /* May be NULL. */
+};
+
+/* A point and those of its kind that came with it. */
+struct burst {
+	struct point worst;
+	size_t count;       /* 1 for a point on its own. */
+	struct range range; /* Of them all. */
+};
+
+/* Fewer points than this are listed one by one. */
+enum {
+	SMALLEST_BURST = 5
+};
+
+struct point_search;
+
+/* Costs one step for each block of rows. Returns NULL with a message if a filter is invalid. */
+struct point_search *point_search_new(const struct point_request *request, struct error *error);
+
+/* Returns false with a message if a filter was too costly to apply to everything. */
+bool point_search_check(const struct point_search *search, struct error *error);
+
+/* NULL is ignored. */
+void point_search_free(struct point_search *search);
+
+/* Returns false at the end, or once cancelled. */
+bool point_search_next(struct point_search *search, struct point *point);
+
+/* The next point, with those not yet listed that are of its kind and site and whose slices come
+ * within the `burst-gap` setting of it. They will not be listed again. */
+bool point_search_next_burst(struct point_search *search, struct burst *burst);
+
+/* The order of a search. Remaining ties go by kind, track and row. */
+int point_compare(const struct point *a, const struct point *b, enum point_order order);
+
+#endif
