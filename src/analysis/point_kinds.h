@@ -6,6 +6,7 @@
 #include "analysis/origin.h"
 #include "analysis/settings.h"
 #include "analysis/timeline.h"
+#include "base/buffer.h"
 
 /* Of two points that tie, the earlier kind comes first. */
 enum {
