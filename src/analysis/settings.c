@@ -1,6 +1,7 @@
 #include "analysis/settings.h"
 
 #include "base/buffer.h"
+#include "base/regex.h"
 
 #include <inttypes.h>
 
@@ -73,6 +74,8 @@ parse_pattern(const char *text, char *pattern, struct error *error)
 
 	if (size > SETTING_TEXT_SIZE)
 		return fail(error, "the pattern is longer than %d bytes", SETTING_TEXT_SIZE - 1);
+	if (*text && !regex_valid(text, error))
+		return false;
 	memcpy(pattern, text, size);
 	return true;
 }

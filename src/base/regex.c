@@ -91,6 +91,16 @@ regex_compile(const char *pattern, struct error *error)
 	return regex;
 }
 
+bool
+regex_valid(const char *pattern, struct error *error)
+{
+	struct regex *regex = regex_compile(pattern, error);
+	bool valid = regex;
+
+	regex_free(regex);
+	return valid;
+}
+
 void
 regex_free(struct regex *regex)
 {

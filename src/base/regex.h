@@ -18,6 +18,9 @@ struct match {
 /* Returns NULL with a message that gives the cause and its offset. */
 struct regex *regex_compile(const char *pattern, struct error *error);
 
+/* Whether regex_compile() would succeed. */
+bool regex_valid(const char *pattern, struct error *error);
+
 /* NULL is ignored. */
 void regex_free(struct regex *regex);
 
