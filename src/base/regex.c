@@ -17,6 +17,7 @@ enum {
 };
 
 struct regex {
+	char *pattern;
 	pcre2_code *expression, *literal; /* Either may be NULL. */
 	pcre2_match_context *limits;
 	atomic_int *failures;
@@ -84,6 +85,7 @@ regex_compile(const char *pattern, struct error *error)
 		free(regex);
 		return NULL;
 	}
+	regex->pattern = copy_string(pattern);
 	regex->failures = allocate(1, sizeof(*regex->failures));
 	regex->limits = pcre2_match_context_create(NULL);
 	if (regex->limits)
@@ -110,7 +112,14 @@ regex_free(struct regex *regex)
 	pcre2_code_free(regex->literal);
 	pcre2_match_context_free(regex->limits);
 	free(regex->failures);
+	free(regex->pattern);
 	free(regex);
+}
+
+const char *
+regex_pattern(const struct regex *regex)
+{
+	return regex->pattern;
 }
 
 static bool

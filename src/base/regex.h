@@ -24,6 +24,9 @@ bool regex_valid(const char *pattern, struct error *error);
 /* NULL is ignored. */
 void regex_free(struct regex *regex);
 
+/* What was compiled. */
+const char *regex_pattern(const struct regex *regex);
+
 bool regex_matches(const struct regex *regex, const char *text);
 
 /* Finds the first match that starts at or after byte `from`. It may be empty. */

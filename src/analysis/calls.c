@@ -1,0 +1,232 @@
+#include "analysis/calls.h"
+
+#include <math.h>
+
+/* Whether a stack's last frame is charged to its caller. */
+static bool
+is_merged(const struct stacks *stacks, struct stack stack, const struct selection *selection)
+{
+	return selection->no_inline && stack.parent &&
+	       stacks->frames.items[stack.frame].flags & FRAME_INLINED;
+}
+
+/* Numbers the nodes as they are met, so parents come before their children. Most nodes have one
+ * child, which is kept in `end` for now; only the others need hashing. */
+static bool
+merge_stacks(struct calls *calls, const struct stacks *stacks, const struct selection *selection,
+	     struct progress *progress)
+{
+	struct index index = { 0 };
+
+	calls->count = 1;
+	for (size_t id = 1; id < stacks->nodes.count && !is_cancelled(progress); id++) {
+		struct stack stack = stacks->nodes.items[id];
+		call_id parent = calls->of_stack[stack.parent], call = calls->nodes[parent].end;
+		function_id function = stacks->frames.items[stack.frame].function;
+
+		if (is_merged(stacks, stack, selection)) {
+			call = parent;
+		} else if (!call) {
+			call = calls->nodes[parent].end = (call_id) calls->count;
+		} else if (calls->nodes[call].function != function) {
+			struct probe probe = index_probe(&index, hash_mix(parent, function));
+
+			while ((call = index_next(&index, &probe)))
+				if (calls->nodes[call].parent == parent &&
+				    calls->nodes[call].function == function)
+					break;
+			if (!call)
+				index_insert(&index, &probe, call = (call_id) calls->count);
+		}
+		if (call == calls->count)
+			calls->nodes[calls->count++] = (struct call){ function, parent, 0 };
+		calls->of_stack[id] = call;
+	}
+	index_free(&index);
+	return !is_cancelled(progress);
+}
+
+static void
+order_depth_first(struct calls *calls)
+{
+	struct call *met = calls->nodes, *ordered = allocate(calls->count, sizeof(*ordered));
+	uint32_t *below = allocate(calls->count, sizeof(*below));
+	call_id *place = allocate(calls->count, sizeof(*place));
+
+	for (size_t id = calls->count - 1; id > 0; id--)
+		below[met[id].parent] += below[id] + 1;
+	/* A node's `end` is the place for its next child, until the last has been placed. */
+	ordered[0].end = 1;
+	for (size_t id = 1; id < calls->count; id++) {
+		call_id parent = place[met[id].parent];
+
+		place[id] = ordered[parent].end;
+		ordered[parent].end += below[id] + 1;
+		ordered[place[id]] = (struct call){ met[id].function, parent, place[id] + 1 };
+	}
+	for (size_t id = 0; id < calls->stack_count; id++)
+		calls->of_stack[id] = place[calls->of_stack[id]];
+	calls->nodes = ordered;
+	free(place);
+	free(below);
+	free(met);
+}
+
+struct calls *
+calls_new(const struct trace *trace, const struct selection *selection, struct progress *progress)
+{
+	struct calls *calls = allocate(1, sizeof(*calls));
+
+	calls->references = 1;
+	calls->stack_count = trace->stacks.nodes.count;
+	calls->of_stack = allocate(calls->stack_count, sizeof(*calls->of_stack));
+	calls->nodes = allocate(calls->stack_count, sizeof(*calls->nodes));
+	if (!merge_stacks(calls, &trace->stacks, selection, progress)) {
+		calls_release(calls);
+		return NULL;
+	}
+	order_depth_first(calls);
+	return calls;
+}
+
+struct calls *
+calls_retain(const struct calls *calls)
+{
+	struct calls *shared = (struct calls *) calls;
+
+	shared->references++;
+	return shared;
+}
+
+void
+calls_release(struct calls *calls)
+{
+	if (!calls || --calls->references > 0)
+		return;
+	free(calls->nodes);
+	free(calls->of_stack);
+	free(calls);
+}
+
+size_t
+calls_size(const struct calls *calls)
+{
+	return calls->count * sizeof(*calls->nodes) + calls->stack_count * sizeof(*calls->of_stack);
+}
+
+/* Whether frame `a` comes first in its file, which settles ties whatever the order of loading. */
+static bool
+is_earlier(const struct stacks *stacks, frame_id a, frame_id b)
+{
+	return stacks->frames.items[a].line < stacks->frames.items[b].line;
+}
+
+/* Moves the stacks' weights to their nodes, and notes the frames that carried them. Meanwhile a
+ * node's `total` is the weight of its heaviest frame. */
+static void
+charge_stacks(struct profile *profile, const struct selection *selection, double *weights)
+{
+	const struct stacks *stacks = &profile->trace->stacks;
+	const call_id *of_stack = profile->calls->of_stack;
+
+	for (size_t id = 0; id < stacks->nodes.count; id++) {
+		if (weights[id] == 0)
+			continue;
+		profile->weights[of_stack[id]].self += weights[id];
+		weights[id] = fabs(weights[id]);
+	}
+	for (size_t id = stacks->nodes.count - 1; id > 0; id--) {
+		struct stack stack = stacks->nodes.items[id];
+		struct call_weight *node = &profile->weights[of_stack[id]];
+
+		if (weights[id] == 0)
+			continue;
+		weights[stack.parent] += weights[id];
+		if (is_merged(stacks, stack, selection))
+			continue;
+		node->marks |= stacks->frames.items[stack.frame].flags & FRAME_INLINED
+				       ? CALL_INLINED
+				       : CALL_NOT_INLINED;
+		if (weights[id] > node->total ||
+		    (weights[id] == node->total && is_earlier(stacks, stack.frame, node->frame))) {
+			node->total = weights[id];
+			node->frame = stack.frame;
+		}
+	}
+}
+
+static void
+add_totals(struct profile *profile)
+{
+	const struct calls *calls = profile->calls;
+	struct call_weight *weights = profile->weights;
+
+	/* Going backwards, a node's children are all done before it is. */
+	for (size_t id = calls->count; id-- > 0;) {
+		struct call_weight *node = &weights[id];
+
+		if (!node->marks && id > 0)
+			continue;
+		node->total = node->self;
+		node->peak = id > 0 ? fabs(node->self) : 0;
+		profile->magnitude += fabs(node->self);
+		for (size_t child = id + 1; child < calls->nodes[id].end;
+		     child = calls->nodes[child].end) {
+			node->total += weights[child].total;
+			node->peak = MAX(node->peak, weights[child].peak);
+		}
+	}
+}
+
+bool
+profile_init(struct profile *profile, const struct trace *trace, const struct calls *calls,
+	     const struct selection *selection, struct progress *progress, struct error *error)
+{
+	double *weights = NULL;
+
+	*profile = (struct profile){
+		.trace = trace,
+		.metric = selection_metric(selection, trace),
+		.calls = calls ? calls_retain(calls) : calls_new(trace, selection, progress),
+	};
+	if (profile->calls)
+		weights = weigh_stacks(trace, selection, &profile->tally, progress, error);
+	if (!weights) {
+		profile_free(profile);
+		return false;
+	}
+	profile->weights = allocate(profile->calls->count, sizeof(*profile->weights));
+	charge_stacks(profile, selection, weights);
+	free(weights);
+	add_totals(profile);
+	return true;
+}
+
+void
+profile_free(struct profile *profile)
+{
+	calls_release(profile->calls);
+	free(profile->weights);
+	*profile = (struct profile){ 0 };
+}
+
+bool
+profile_is_empty(const struct profile *profile)
+{
+	return profile->weights[0].peak == 0;
+}
+
+bool
+profile_has_shares(const struct profile *profile)
+{
+	return profile->magnitude > 0 &&
+	       (profile->metric->unit != UNIT_SAMPLES || profile->magnitude >= 100);
+}
+
+const char *
+inlining_note(uint32_t marks)
+{
+	if (!(marks & CALL_INLINED))
+		return "";
+	return marks & CALL_NOT_INLINED ? " (partly inlined)" : " (inlined)";
+}

@@ -1,0 +1,215 @@
+#include "analysis/tree.h"
+
+#include "analysis/functions.h"
+
+#include <math.h>
+
+/* The inverted tree reverses no stacks. Each call node that has a self climbs towards the root
+ * instead, a step for each level that is opened, and an inverted node owns the slice of climbers
+ * whose paths end in its own. */
+struct climber {
+	call_id start;
+	call_id next; /* The next node on its way, or 0. */
+};
+
+static void
+add_child(struct tree *tree, node_id parent, function_id function)
+{
+	const struct trace *trace = tree->profile.trace;
+	const struct function *named = &trace->stacks.functions.items[function];
+	uint64_t name = hash_bytes(trace_text(trace, named->name),
+				   strings_size(&trace->strings, named->name));
+	struct tree_node child = {
+		.path = hash_mix(tree_node(tree, parent)->path, name + named->line),
+		.function = function,
+		.parent = parent,
+		.depth = tree_node(tree, parent)->depth + 1,
+	};
+
+	array_push(&tree->nodes, child);
+}
+
+static void
+add_callees(struct tree *tree, node_id parent)
+{
+	const struct call *calls = tree->profile.calls->nodes;
+	call_id end = tree_node(tree, parent)->end;
+
+	for (call_id call = tree_node(tree, parent)->first + 1; call < end;
+	     call = calls[call].end) {
+		struct tree_node *child;
+
+		if (tree->profile.weights[call].peak == 0)
+			continue;
+		add_child(tree, parent, calls[call].function);
+		child = array_last(&tree->nodes);
+		child->weight = tree->profile.weights[call];
+		child->first = call;
+		child->end = calls[call].end;
+	}
+}
+
+/* Adds a climber's weight to the child for its next function, and counts it in that child's `end`.
+ */
+static void
+weigh_climber(struct tree *tree, node_id parent, struct climber climber)
+{
+	const struct call_weight *reached = &tree->profile.weights[climber.next];
+	function_id function = tree->profile.calls->nodes[climber.next].function;
+	double self = tree->profile.weights[climber.start].self;
+	struct tree_node *child;
+
+	if (!tree->child_for[function]) {
+		tree->child_for[function] = (node_id) tree->nodes.count;
+		add_child(tree, parent, function);
+	}
+	child = &tree->nodes.items[tree->child_for[function]];
+	child->end++;
+	child->weight.total += self;
+	child->weight.self += parent == 0 ? self : 0;
+	child->weight.marks |= reached->marks;
+	if (fabs(self) > child->weight.peak) {
+		child->weight.peak = fabs(self);
+		child->weight.frame = reached->frame;
+	}
+}
+
+/* Shares the parent's slice out among its callers. Climbers that reached the root drop out. */
+static void
+add_callers(struct tree *tree, node_id parent)
+{
+	const struct call *calls = tree->profile.calls->nodes;
+	uint32_t place = tree_node(tree, parent)->first;
+	size_t count = tree_node(tree, parent)->end - place, first_child = tree->nodes.count;
+	struct climber *climbers = allocate(count, sizeof(*climbers));
+
+	for (size_t i = 0; i < count; i++) {
+		climbers[i] = tree->climbers.items[place + i];
+		if (climbers[i].next)
+			weigh_climber(tree, parent, climbers[i]);
+	}
+	for (size_t id = first_child; id < tree->nodes.count; id++) {
+		struct tree_node *child = &tree->nodes.items[id];
+
+		child->first = place;
+		place += child->end;
+		child->end = child->first;
+	}
+	for (size_t i = 0; i < count; i++) {
+		struct call next = calls[climbers[i].next];
+
+		if (climbers[i].next)
+			tree->climbers
+				.items[tree->nodes.items[tree->child_for[next.function]].end++] =
+				(struct climber){ climbers[i].start, next.parent };
+	}
+	for (size_t id = first_child; id < tree->nodes.count; id++)
+		tree->child_for[tree->nodes.items[id].function] = 0;
+	free(climbers);
+}
+
+struct tree *
+tree_new(struct profile *profile, bool inverted)
+{
+	struct tree *tree = allocate(1, sizeof(*tree));
+	struct tree_node root = { .weight = profile->weights[0],
+				  .end = (uint32_t) profile->calls->count };
+
+	tree->profile = *profile;
+	tree->inverted = inverted;
+	if (inverted) {
+		tree->child_for = allocate(profile->trace->stacks.functions.count, sizeof(node_id));
+		for (call_id call = 1; call < profile->calls->count; call++)
+			if (profile->weights[call].self != 0)
+				array_push(&tree->climbers, (struct climber){ call, call });
+		root.end = (uint32_t) tree->climbers.count;
+	}
+	array_push(&tree->nodes, root);
+	*profile = (struct profile){ 0 };
+	return tree;
+}
+
+void
+tree_free(struct tree *tree)
+{
+	if (!tree)
+		return;
+	profile_free(&tree->profile);
+	array_free(&tree->nodes);
+	array_free(&tree->climbers);
+	free(tree->child_for);
+	free(tree);
+}
+
+size_t
+tree_size(const struct tree *tree)
+{
+	return tree->profile.calls->count * sizeof(struct call_weight) +
+	       tree->nodes.capacity * sizeof(struct tree_node) +
+	       tree->climbers.capacity * sizeof(struct climber);
+}
+
+static int
+compare_siblings(const void *first, const void *second, void *trace)
+{
+	const struct tree_node *a = first, *b = second;
+	int order = COMPARE(fabs(b->weight.total), fabs(a->weight.total));
+
+	return order ? order : compare_functions(trace, a->function, b->function);
+}
+
+struct node_range
+tree_children(struct tree *tree, node_id node)
+{
+	node_id first = (node_id) tree->nodes.count;
+
+	if (tree_node(tree, node)->children.first)
+		return tree_node(tree, node)->children;
+	if (tree->inverted)
+		add_callers(tree, node);
+	else
+		add_callees(tree, node);
+	qsort_r(tree->nodes.items + first, tree->nodes.count - first, sizeof(struct tree_node),
+		compare_siblings, (void *) tree->profile.trace);
+	tree->nodes.items[node].children =
+		(struct node_range){ first, (node_id) tree->nodes.count };
+	return tree_node(tree, node)->children;
+}
+
+bool
+tree_has_siblings(const struct tree *tree, node_id node)
+{
+	struct node_range siblings = tree_node(tree, tree_node(tree, node)->parent)->children;
+
+	return node && siblings.end - siblings.first > 1;
+}
+
+node_id
+tree_next(struct tree *tree, node_id node)
+{
+	struct node_range children = tree_children(tree, node);
+
+	if (children.first < children.end)
+		return children.first;
+	for (; node; node = tree_node(tree, node)->parent)
+		if (node + 1 < tree_node(tree, tree_node(tree, node)->parent)->children.end)
+			return node + 1;
+	return 0;
+}
+
+node_id
+tree_heaviest(struct tree *tree, node_id node)
+{
+	double peak = tree_node(tree, node)->weight.peak;
+
+	for (;;) {
+		struct node_range children = tree_children(tree, node);
+		node_id child = children.first;
+
+		while (child < children.end && tree_node(tree, child)->weight.peak != peak)
+			child++;
+		if (child == children.end)
+			return node;
+		node = child;
+	}
+}

@@ -1,0 +1,172 @@
+/* The commands `top` and `tree`. */
+#include "analysis/functions.h"
+#include "analysis/names.h"
+#include "analysis/origin.h"
+#include "analysis/tree.h"
+#include "report/command.h"
+
+enum {
+	INDENT_LIMIT = 40, /* Levels, after which the depth column alone tells. */
+};
+
+/* Fails only as profile_init() does: an empty answer is still an answer, with a word on why. */
+static bool
+start_profile(struct profile *profile, const struct report *report, struct error *error)
+{
+	struct buffer why = { 0 };
+
+	if (!profile_init(profile, report->trace, NULL, report->selection, NULL, error))
+		return false;
+	if (profile_is_empty(profile)) {
+		explain_no_stacks(&why, report->trace, report->selection, &profile->tally);
+		print_notice("%s%s", buffer_text(&why),
+			     profile->tally.idle > 0 ? "; --idle counts them" : "");
+		buffer_free(&why);
+	}
+	return true;
+}
+
+/* The value, and its share unless the samples are too few for that to mean much. */
+static void
+write_weight(struct rows *rows, const struct profile *profile, double value)
+{
+	rows_value(rows, profile->metric->unit, value);
+	rows_share(rows, value, profile_has_shares(profile) ? profile->magnitude : 0);
+}
+
+static const char *
+text_or_null(const struct trace *trace, string_id id)
+{
+	return id ? trace_text(trace, id) : NULL;
+}
+
+/* The cells "file", "line" and "library". */
+static void
+write_place(struct rows *rows, const struct trace *trace, const struct function *function,
+	    string_id file, uint32_t line)
+{
+	rows_text(rows, text_or_null(trace, file));
+	rows_id(rows, line ? (int64_t) line : NONE);
+	rows_text(rows, text_or_null(trace, function->library));
+}
+
+/* Short names can coincide, so a table adds the package. */
+static void
+write_label(struct rows *rows, const struct trace *trace, const struct origins *origins,
+	    function_id function, struct buffer *label, const char *note)
+{
+	if (!rows_wants_cell(rows)) {
+		rows_none(rows);
+		rows_none(rows);
+		return;
+	}
+	rows_text(rows, origin_package(origins, function).text);
+	short_name(label, function_name(trace, function));
+	rows_printf(rows, "%s%s", buffer_text(label), note);
+}
+
+static struct origins *
+origins_for_table(const struct report *report)
+{
+	return report->output.json ? NULL : origins_new(report->trace, report->settings->own);
+}
+
+bool
+report_top(const struct report *report, struct error *error)
+{
+	static const struct heading headings[] = {
+		{ "name", NULL },    { "self", "SELF" },   { NULL, "%" },    { "total", "TOTAL" },
+		{ NULL, "%" },       { "file", NULL },     { "line", NULL }, { "library", NULL },
+		{ NULL, "PACKAGE" }, { NULL, "FUNCTION" },
+	};
+	const struct trace *trace = report->trace;
+	struct buffer label = { 0 };
+	struct function_list list;
+	struct origins *origins;
+	struct profile profile;
+	struct rows *rows;
+
+	if (!start_profile(&profile, report, error))
+		return false;
+	list = list_functions(&profile);
+	sort_functions(&list, report->output.limit ? report->output.limit : list.rows.count);
+	origins = origins_for_table(report);
+	rows = rows_begin(&report->output, headings, COUNT_OF(headings));
+	for (size_t i = 0; i < list.rows.count && rows_next(rows); i++) {
+		const struct function_weight *row = &list.rows.items[i];
+		const struct function *function = &trace->stacks.functions.items[row->function];
+
+		rows_text(rows, trace_text(trace, function->name));
+		write_weight(rows, &profile, row->self);
+		write_weight(rows, &profile, row->total);
+		write_place(rows, trace, function, function->file, function->line);
+		buffer_truncate(&label, 0);
+		write_label(rows, trace, origins, row->function, &label, "");
+	}
+	rows_end(rows, list.rows.count);
+	buffer_free(&label);
+	origins_free(origins);
+	array_free(&list.rows);
+	profile_free(&profile);
+	return true;
+}
+
+/* Starts the label of a node with its indentation. `indents` holds that of each of its ancestors.
+ */
+static void
+indent_label(struct buffer *label, struct tree *tree, node_id node, uint8_t *indents)
+{
+	node_id parent = tree_node(tree, node)->parent;
+	uint32_t depth = tree_node(tree, node)->depth;
+	bool forks = parent && (tree_has_siblings(tree, node) || tree_has_siblings(tree, parent));
+
+	indents[depth] = (uint8_t) MIN(indents[depth - 1] + forks, INDENT_LIMIT);
+	buffer_truncate(label, 0);
+	buffer_printf(label, "%*s", indents[depth], "");
+}
+
+bool
+report_tree(const struct report *report, struct error *error)
+{
+	static const struct heading headings[] = {
+		{ "name", NULL },    { "total", "TOTAL" }, { NULL, "%" },
+		{ "self", "SELF" },  { "depth", "DEPTH" }, { "inlined", NULL },
+		{ "file", NULL },    { "line", NULL },     { "library", NULL },
+		{ NULL, "PACKAGE" }, { NULL, "FUNCTION" },
+	};
+	const struct trace *trace = report->trace;
+	ARRAY(uint8_t) indents = { 0 };
+	struct buffer label = { 0 };
+	struct origins *origins;
+	struct profile profile;
+	struct tree *tree;
+	struct rows *rows;
+
+	if (!start_profile(&profile, report, error))
+		return false;
+	tree = tree_new(&profile, report->options.invert);
+	origins = origins_for_table(report);
+	rows = rows_begin(&report->output, headings, COUNT_OF(headings));
+	for (node_id id = tree_next(tree, 0); id && rows_next(rows); id = tree_next(tree, id)) {
+		struct tree_node node = *tree_node(tree, id);
+		const struct frame *frame = &trace->stacks.frames.items[node.weight.frame];
+
+		rows_text(rows, function_name(trace, node.function));
+		write_weight(rows, &tree->profile, node.weight.total);
+		rows_value(rows, tree->profile.metric->unit, node.weight.self);
+		rows_id(rows, node.depth - 1);
+		rows_boolean(rows, node.weight.marks == CALL_INLINED);
+		write_place(rows, trace, &trace->stacks.functions.items[node.function], frame->file,
+			    frame->line);
+		array_extend(&indents, node.depth + 1);
+		indent_label(&label, tree, id, indents.items);
+		write_label(rows, trace, origins, node.function, &label,
+			    inlining_note(node.weight.marks));
+	}
+	rows_end(rows, 0);
+	array_free(&indents);
+	buffer_free(&label);
+	origins_free(origins);
+	tree_free(tree);
+	return true;
+}
