@@ -1,5 +1,7 @@
 libtrawl_a_SOURCES += src/base/array.c
 libtrawl_a_SOURCES += src/base/array.h
+libtrawl_a_SOURCES += src/base/budget.c
+libtrawl_a_SOURCES += src/base/budget.h
 libtrawl_a_SOURCES += src/base/buffer.c
 libtrawl_a_SOURCES += src/base/buffer.h
 libtrawl_a_SOURCES += src/base/bytes.h
@@ -13,6 +15,8 @@ libtrawl_a_SOURCES += src/base/map.c
 libtrawl_a_SOURCES += src/base/map.h
 libtrawl_a_SOURCES += src/base/memory.c
 libtrawl_a_SOURCES += src/base/memory.h
+libtrawl_a_SOURCES += src/base/merge.c
+libtrawl_a_SOURCES += src/base/merge.h
 libtrawl_a_SOURCES += src/base/regex.c
 libtrawl_a_SOURCES += src/base/regex.h
 libtrawl_a_SOURCES += src/base/strings.c

@@ -27,6 +27,16 @@ map_put(struct map *map, uint64_t key, uint64_t value)
 	*entry = (struct map_entry){ key, value };
 }
 
+size_t
+map_number(struct map *map, uint64_t key)
+{
+	size_t number = map_get(map, key);
+
+	if (!number)
+		map_put(map, key, number = map->count + 1);
+	return number - 1;
+}
+
 void
 map_remove(struct map *map, uint64_t key)
 {

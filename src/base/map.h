@@ -33,6 +33,10 @@ map_get(const struct map *map, uint64_t key)
 
 /* Sets the value of `key`, which must not be 0. */
 void map_put(struct map *map, uint64_t key, uint64_t value);
+
+/* Numbers keys from 0 in the order in which they first come, in a map used for nothing else. */
+size_t map_number(struct map *map, uint64_t key);
+
 void map_remove(struct map *map, uint64_t key);
 void map_free(struct map *map);
 

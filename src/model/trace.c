@@ -7,8 +7,8 @@ trace_retain(struct trace *trace)
 	return trace;
 }
 
-static void
-free_track(struct track *track, size_t metric_count)
+void
+track_free(struct track *track, size_t metric_count)
 {
 	table_free(&track->polls);
 	table_free(&track->parks);
@@ -24,7 +24,7 @@ static void
 free_tables(struct trace *trace)
 {
 	array_each (track, &trace->tracks)
-		free_track(track, trace->metrics.count);
+		track_free(track, trace->metrics.count);
 	array_each (counter, &trace->counters)
 		table_free(&counter->levels);
 	array_each (type, &trace->event_types) {

@@ -246,6 +246,15 @@ struct trace *trace_retain(struct trace *trace);
 /* Frees the trace with its last reference. NULL is ignored. */
 void trace_release(struct trace *trace);
 
+/* Frees the tables of a track that is being left out of a trace. */
+void track_free(struct track *track, size_t metric_count);
+
+static inline int
+event_first_field(const struct event_type *type)
+{
+	return type->is_span ? SPAN_FIELDS : EVENT_FIELDS;
+}
+
 static inline const char *
 trace_text(const struct trace *trace, string_id id)
 {

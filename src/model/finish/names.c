@@ -1,0 +1,208 @@
+/* One set of strings and stacks for all the parts, with addresses named and inlining expanded. */
+#include "model/finish/steps.h"
+
+#include "base/buffer.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+
+struct named_frame {
+	uint64_t address; /* See address_key(). */
+	uint32_t depth;
+	frame_id frame;
+	size_t order;
+};
+
+/* The frames that one of a part's stands for, outermost first. */
+struct expansion {
+	uint32_t first, count;
+};
+
+struct naming {
+	struct trace *trace;
+	ARRAY(struct named_frame) symbols;
+	struct map first_symbols; /* From an address to its place in `symbols`, plus one. */
+	ARRAY(frame_id) expanded;
+};
+
+static uint32_t *
+identity(size_t count)
+{
+	uint32_t *ids = reallocate(NULL, count, sizeof(*ids));
+
+	for (size_t i = 0; i < count; i++)
+		ids[i] = (uint32_t) i;
+	return ids;
+}
+
+void
+finish_strings(struct finish *finish)
+{
+	array_each (piece, &finish->pieces) {
+		struct strings *own = &piece->part->strings;
+
+		piece->strings = identity(own->texts.count);
+		if (piece == finish->pieces.items) {
+			finish->trace->strings = *own;
+			*own = (struct strings){ 0 };
+		}
+		for (string_id id = 1; id < own->texts.count; id++)
+			piece->strings[id] =
+				strings_intern(&finish->trace->strings, strings_text(own, id),
+					       strings_size(own, id));
+		strings_free(own);
+	}
+}
+
+static frame_id
+adopt_frame(struct trace *trace, const struct piece *piece, frame_id id)
+{
+	struct frame frame = piece->part->stacks.frames.items[id];
+	struct function function = piece->part->stacks.functions.items[frame.function];
+
+	function.name = piece->strings[function.name];
+	function.library = piece->strings[function.library];
+	function.file = piece->strings[function.file];
+	frame.function = stacks_function(&trace->stacks, function);
+	frame.file = piece->strings[frame.file];
+	return stacks_frame(&trace->stacks, frame);
+}
+
+static uint64_t
+address_key(const struct piece *piece, uint32_t number)
+{
+	const struct address *address = &piece->part->addresses.items[number];
+
+	return hash_mix(piece->strings[address->library], address->value);
+}
+
+/* By address and depth, the latest first. */
+static int
+compare_symbols(const void *left, const void *right)
+{
+	const struct named_frame *a = left, *b = right;
+
+	if (a->address != b->address)
+		return COMPARE(a->address, b->address);
+	return a->depth != b->depth ? COMPARE(a->depth, b->depth) : COMPARE(b->order, a->order);
+}
+
+/* Pooling the symbols lets a part that has none yet borrow those of its siblings. */
+static void
+gather_symbols(struct naming *naming, const struct finish *finish)
+{
+	size_t kept = 0;
+
+	array_each (piece, &finish->pieces)
+		array_each (symbol, &piece->part->symbols)
+			array_push(&naming->symbols,
+				   (struct named_frame){
+					   address_key(piece, symbol->address), symbol->depth,
+					   adopt_frame(naming->trace, piece, symbol->frame),
+					   naming->symbols.count });
+	array_sort(&naming->symbols, compare_symbols);
+	array_each (symbol, &naming->symbols) {
+		const struct named_frame *last = kept > 0 ? &naming->symbols.items[kept - 1] : NULL;
+
+		if (last && last->address == symbol->address && last->depth == symbol->depth)
+			continue;
+		naming->symbols.items[kept++] = *symbol;
+		if (symbol->depth == 0)
+			map_put(&naming->first_symbols, symbol->address, kept);
+	}
+	naming->symbols.count = kept;
+}
+
+static frame_id
+unnamed_frame(struct trace *trace, const struct piece *piece, const struct address *address)
+{
+	string_id library = piece->strings[address->library];
+	char *name = format_string("%s%s0x%" PRIx64, base_name(trace_text(trace, library)),
+				   library ? "+" : "", address->value);
+	struct function function = { .name = strings_add(&trace->strings, name),
+				     .library = library,
+				     .flags = address->flags | FUNCTION_UNNAMED };
+
+	free(name);
+	return stacks_frame(&trace->stacks, (struct frame){ .function = stacks_function(
+								    &trace->stacks, function) });
+}
+
+static void
+expand_address(struct naming *naming, const struct piece *piece, uint32_t number)
+{
+	uint64_t key = address_key(piece, number);
+	size_t place = map_get(&naming->first_symbols, key);
+
+	if (!place) {
+		array_push(&naming->expanded, unnamed_frame(naming->trace, piece,
+							    &piece->part->addresses.items[number]));
+		return;
+	}
+	for (place--; place < naming->symbols.count && naming->symbols.items[place].address == key;
+	     place++)
+		array_push(&naming->expanded, naming->symbols.items[place].frame);
+}
+
+static struct expansion *
+expand_frames(struct naming *naming, const struct piece *piece)
+{
+	const struct stacks *own = &piece->part->stacks;
+	struct expansion *expansions = allocate(own->frames.count, sizeof(*expansions));
+
+	naming->expanded.count = 0;
+	for (frame_id id = 1; id < own->frames.count; id++) {
+		expansions[id].first = (uint32_t) naming->expanded.count;
+		if (own->frames.items[id].flags & FRAME_ADDRESS)
+			expand_address(naming, piece, own->frames.items[id].function);
+		else
+			array_push(&naming->expanded, adopt_frame(naming->trace, piece, id));
+		expansions[id].count = (uint32_t) naming->expanded.count - expansions[id].first;
+	}
+	return expansions;
+}
+
+static void
+adopt_stacks(struct naming *naming, struct piece *piece)
+{
+	struct stacks *own = &piece->part->stacks;
+	struct expansion *expansions = expand_frames(naming, piece);
+
+	stacks_seal(own);
+	index_reserve(&naming->trace->stacks.node_index, own->nodes.count);
+	piece->stacks = allocate(own->nodes.count, sizeof(*piece->stacks));
+	for (stack_id id = 1; id < own->nodes.count; id++) {
+		struct expansion frames = expansions[own->nodes.items[id].frame];
+		stack_id stack = piece->stacks[own->nodes.items[id].parent];
+
+		for (uint32_t i = 0; i < frames.count; i++)
+			stack = stacks_push(&naming->trace->stacks, stack,
+					    naming->expanded.items[frames.first + i]);
+		piece->stacks[id] = stack;
+	}
+	free(expansions);
+	stacks_free(own);
+}
+
+void
+finish_stacks(struct finish *finish)
+{
+	struct naming naming = { .trace = finish->trace };
+	struct piece *first = finish->pieces.items;
+
+	if (first->part->addresses.count == 0) {
+		first->stacks = identity(first->part->stacks.nodes.count);
+		finish->trace->stacks = first->part->stacks;
+		first->part->stacks = (struct stacks){ 0 };
+	} else {
+		stacks_init(&finish->trace->stacks);
+	}
+	gather_symbols(&naming, finish);
+	array_each (piece, &finish->pieces)
+		if (!piece->stacks)
+			adopt_stacks(&naming, piece);
+	stacks_seal(&finish->trace->stacks);
+	array_free(&naming.symbols);
+	array_free(&naming.expanded);
+	map_free(&naming.first_symbols);
+}

@@ -1,0 +1,166 @@
+/* Deals samples out to their tracks, and attaches them to the polls they fell in. */
+#include "model/finish/steps.h"
+
+struct sample_source {
+	const struct piece *piece;
+	uint32_t metric;
+};
+
+struct attachment {
+	size_t cursor;
+	int64_t count; /* Of the samples so far in the first poll not yet in `poll_samples`. */
+};
+
+struct dealer {
+	struct finish *finish;
+	ARRAY(struct sample_source) sources;
+	struct merge merge;
+	struct map releases; /* From a key to its time from the start of the trace, plus one. */
+	struct attachment *attachments;
+};
+
+static void
+gather_releases(struct dealer *dealer)
+{
+	const struct finish *finish = dealer->finish;
+
+	array_each (piece, &finish->pieces) {
+		const struct table *log = &piece->part->releases;
+
+		for (size_t row = 0; row < log->count; row++) {
+			int64_t since = table_get(log, KEY_LOG_TIME, row) - finish->trace->start;
+
+			map_put(&dealer->releases, (uint64_t) table_get(log, KEY_LOG_KEY, row),
+				(uint64_t) MAX(since, 0) + 1);
+		}
+	}
+}
+
+/* Lists the metrics in the order in which they were declared, even by parts that lack samples. */
+static void
+gather_metrics(struct dealer *dealer)
+{
+	struct trace *trace = dealer->finish->trace;
+	struct map sampled = { 0 }, numbers = { 0 };
+
+	array_each (piece, &dealer->finish->pieces)
+		array_each (own, &piece->part->metrics)
+			/* Where nothing is ever released, what is live is unknown. */
+			if (own->samples.count > 0 &&
+			    (own->metric.kind != METRIC_LIVE || dealer->releases.count > 0))
+				map_put(&sampled, piece->strings[own->metric.name], 1);
+	array_each (piece, &dealer->finish->pieces) {
+		array_each (own, &piece->part->metrics) {
+			struct metric metric = own->metric;
+
+			metric.name = piece->strings[metric.name];
+			if (!map_get(&sampled, metric.name))
+				continue;
+
+			size_t number = map_number(&numbers, metric.name);
+
+			if (number == trace->metrics.count)
+				array_push(&trace->metrics, metric);
+			array_push(&dealer->sources,
+				   (struct sample_source){ piece, (uint32_t) number });
+			merge_add(&dealer->merge, &own->samples);
+		}
+	}
+	map_free(&sampled);
+	map_free(&numbers);
+}
+
+/* Writes the sample counts of the polls before `poll`. */
+static void
+count_up_to(struct dealer *dealer, size_t track, size_t poll)
+{
+	struct table *counts = &dealer->finish->tracks.items[track].poll_samples;
+
+	for (; counts->count < poll; dealer->attachments[track].count = 0)
+		table_append(counts, dealer->attachments[track].count);
+}
+
+static void
+attach(struct dealer *dealer, uint32_t number, enum metric_kind kind, int64_t *row)
+{
+	const struct track *track = &dealer->finish->trace->tracks.items[number];
+	struct attachment *attachment = &dealer->attachments[number];
+	int64_t poll = poll_holding(&track->polls, &attachment->cursor, row[SAMPLE_TIME]);
+
+	if (poll == NONE) {
+		/* Between polls, a worker leaves the CPU because it has run out of work. */
+		row[SAMPLE_IDLE] |= kind == METRIC_OFF_CPU && track->key.kind == TRACK_WORKER;
+		return;
+	}
+	row[SAMPLE_TASK] = table_get(&track->polls, POLL_TASK, (size_t) poll);
+	row[SAMPLE_SITE] = table_get(&track->polls, POLL_SITE, (size_t) poll);
+	if ((kind == METRIC_ON_CPU || kind == METRIC_OFF_CPU) &&
+	    table_get(&track->polls, SLICE_STATE, (size_t) poll) == SLICE_COMPLETE) {
+		count_up_to(dealer, number, (size_t) poll);
+		attachment->count++;
+	}
+}
+
+static int64_t
+release_time(const struct dealer *dealer)
+{
+	uint64_t since =
+		map_get(&dealer->releases, (uint64_t) merge_get(&dealer->merge, SAMPLE_LOG_KEY));
+
+	return since ? dealer->finish->trace->start + (int64_t) since - 1 : NONE;
+}
+
+static void
+deal_sample(struct dealer *dealer)
+{
+	const struct merge *merge = &dealer->merge;
+	const struct sample_source *source = &dealer->sources.items[merge->source];
+	struct trace *trace = dealer->finish->trace;
+	enum metric_kind kind = trace->metrics.items[source->metric].kind;
+	uint32_t number = sample_track(dealer->finish, source->piece, merge->table, merge->row);
+	struct track *track = &trace->tracks.items[number];
+	int64_t *row = table_add_row(&track->samples[source->metric]);
+
+	row[SAMPLE_TIME] = merge->key;
+	row[SAMPLE_STACK] = source->piece->stacks[merge_get(merge, SAMPLE_LOG_STACK)];
+	row[SAMPLE_WEIGHT] = merge_get(merge, SAMPLE_LOG_WEIGHT);
+	row[SAMPLE_FRACTION] = merge_get(merge, SAMPLE_LOG_FRACTION);
+	row[SAMPLE_TASK] = row[SAMPLE_SITE] = 0;
+	row[SAMPLE_IDLE] = merge_get(merge, SAMPLE_LOG_IDLE);
+	row[SAMPLE_RELEASED] = kind == METRIC_LIVE ? release_time(dealer) : NONE;
+	if (track->polls.count + track->parks.count > 0)
+		attach(dealer, number, kind, row);
+}
+
+void
+finish_samples(struct finish *finish)
+{
+	struct trace *trace = finish->trace;
+	struct dealer dealer = {
+		.finish = finish,
+		.merge.consume = true,
+		.attachments = allocate(trace->tracks.count, sizeof(*dealer.attachments)),
+	};
+
+	gather_releases(&dealer);
+	gather_metrics(&dealer);
+	for (size_t number = 0; number < trace->tracks.count; number++) {
+		struct table *samples = allocate(trace->metrics.count, sizeof(*samples));
+
+		for (size_t metric = 0; metric < trace->metrics.count; metric++)
+			table_init(&samples[metric], SAMPLE_COLUMNS);
+		trace->tracks.items[number].samples = samples;
+		table_init(&finish->tracks.items[number].poll_samples, POLL_COLUMNS - POLL_SAMPLES);
+	}
+	while (finish_next(finish, &dealer.merge))
+		deal_sample(&dealer);
+	for (size_t number = 0; number < trace->tracks.count; number++) {
+		for (size_t metric = 0; metric < trace->metrics.count; metric++)
+			table_seal(&trace->tracks.items[number].samples[metric]);
+		count_up_to(&dealer, number, trace->tracks.items[number].polls.count);
+		table_seal(&finish->tracks.items[number].poll_samples);
+	}
+	array_free(&dealer.sources);
+	map_free(&dealer.releases);
+	free(dealer.attachments);
+}

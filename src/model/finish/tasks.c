@@ -1,0 +1,195 @@
+/* Follows every task through its spawn, wakes and polls, in one pass, to find how long each poll
+ * was kept waiting. */
+#include "model/finish/steps.h"
+
+/* What is known of a task that is alive. */
+struct life {
+	int64_t polled_until; /* NONE before its first poll. */
+	int64_t wake_row,
+		wake_time; /* The wake that its next poll will serve; the row may be NONE. */
+	uint32_t number;   /* In the trace's tasks, plus one; 0 if it has only been woken. */
+	bool spawn_pending;
+};
+
+struct follower {
+	struct finish *finish;
+	struct merge spawns_and_wakes, polls;
+	struct map slots; /* From a task's id to its place in `lives`, plus one. */
+	ARRAY(struct life) lives;
+	ARRAY(size_t) vacant;
+	int64_t change;
+};
+
+static struct life *
+life_of(struct follower *follower, int64_t id)
+{
+	size_t slot = map_get(&follower->slots, (uint64_t) id);
+
+	if (!slot) {
+		if (follower->vacant.count > 0) {
+			slot = follower->vacant.items[--follower->vacant.count];
+		} else {
+			slot = follower->lives.count + 1;
+			array_extend(&follower->lives, slot);
+		}
+		follower->lives.items[slot - 1] =
+			(struct life){ .polled_until = NONE, .wake_row = NONE };
+		map_put(&follower->slots, (uint64_t) id, slot);
+	}
+	return &follower->lives.items[slot - 1];
+}
+
+static struct task *
+task_of(struct trace *trace, struct life *life, int64_t id)
+{
+	if (life->number)
+		return &trace->tasks.items[life->number - 1];
+
+	struct probe probe = index_probe(&trace->task_index, hash_mix(0, (uint64_t) id));
+
+	while ((life->number = index_next(&trace->task_index, &probe)))
+		if (trace->tasks.items[life->number - 1].id == id)
+			return &trace->tasks.items[life->number - 1];
+	array_push(&trace->tasks, (struct task){ .id = id, .spawned = NONE, .ended = NONE });
+	life->number = (uint32_t) trace->tasks.count;
+	index_insert(&trace->task_index, &probe, life->number);
+	return array_last(&trace->tasks);
+}
+
+static void
+follow_spawn_or_end(struct follower *follower, const struct piece *piece, const struct merge *log)
+{
+	int64_t id = merge_get(log, TASK_LOG_TASK), site = merge_get(log, TASK_LOG_SITE);
+
+	follower->change += site == NONE ? -1 : 1;
+	table_append(&follower->finish->task_change.levels, log->key, follower->change);
+	if (!id)
+		return;
+
+	struct life *life = life_of(follower, id);
+	struct task *task = task_of(follower->finish->trace, life, id);
+
+	if (site == NONE) {
+		task->ended = log->key;
+		array_push(&follower->vacant, (size_t) (life - follower->lives.items) + 1);
+		map_remove(&follower->slots, (uint64_t) id);
+		return;
+	}
+	task->spawned = log->key;
+	task->site = piece->strings[site];
+	task->uninstrumented = merge_get(log, TASK_LOG_UNINSTRUMENTED);
+	life->spawn_pending = life->polled_until == NONE;
+}
+
+static void
+follow_wake(struct follower *follower, const struct piece *piece, const struct merge *log)
+{
+	struct table *wakes = &follower->finish->trace->wakes;
+	int64_t id = merge_get(log, WAKE_TASK);
+	struct life *life = life_of(follower, id);
+
+	/* Later wakes find the task already queued. But with no poll seen yet, earlier wakes may
+	 * have been served by polls from before the trace. */
+	if (life->wake_row == NONE || life->polled_until == NONE) {
+		life->wake_row = (int64_t) wakes->count;
+		life->wake_time = log->key;
+	}
+	table_append(wakes, log->key, id, merge_get(log, WAKE_WAKER),
+		     piece_track(piece, merge_get(log, WAKE_TRACK)));
+}
+
+static void
+follow_poll(struct follower *follower, const struct merge *polls)
+{
+	struct table *waits = &follower->finish->tracks.items[polls->source].poll_waits;
+	int64_t id = merge_get(polls, POLL_TASK), start = polls->key, delay = NONE;
+
+	if (!id) {
+		table_append(waits, NONE, NONE, NONE, 0);
+		return;
+	}
+
+	struct life *life = life_of(follower, id);
+	struct task *task = task_of(follower->finish->trace, life, id);
+
+	/* A task woken while it runs cannot be queued until that poll returns. */
+	if (life->wake_row != NONE)
+		delay = MAX(start - MAX(life->wake_time, life->polled_until), 0);
+	table_append(waits, life->wake_row, delay,
+		     life->spawn_pending ? start - task->spawned : NONE, task->uninstrumented);
+	if (!task->site)
+		task->site = (string_id) merge_get(polls, POLL_SITE);
+	life->wake_row = NONE;
+	life->spawn_pending = false;
+	life->polled_until = merge_get(polls, SLICE_STATE) == SLICE_OPEN
+				     ? start
+				     : start + merge_get(polls, SLICE_DURATION);
+}
+
+/* Whatever was waiting when data was lost may have been polled since. */
+static void
+forget_waits(struct follower *follower)
+{
+	array_each (life, &follower->lives)
+		*life = (struct life){ .polled_until = NONE,
+				       .wake_row = NONE,
+				       .number = life->number };
+}
+
+static void
+follow(struct follower *follower)
+{
+	const struct finish *finish = follower->finish;
+	struct merge *others = &follower->spawns_and_wakes, *polls = &follower->polls;
+	bool more_others = finish_next(finish, others), more_polls = finish_next(finish, polls);
+	size_t next_loss = 0, pieces = finish->pieces.count;
+
+	while (more_others || more_polls) {
+		bool is_wake = others->source >= pieces;
+		/* At one instant a spawn or wake comes before a poll, and an end after it. */
+		bool is_poll = !more_others || (more_polls && polls->key < others->key) ||
+			       (more_polls && polls->key == others->key && !is_wake &&
+				merge_get(others, TASK_LOG_SITE) == NONE);
+
+		if (pass_loss(finish, &next_loss, is_poll ? polls->key : others->key) != NONE)
+			forget_waits(follower);
+		if (is_poll) {
+			follow_poll(follower, polls);
+			more_polls = finish_next(finish, polls);
+			continue;
+		}
+		if (is_wake)
+			follow_wake(follower, &finish->pieces.items[others->source - pieces],
+				    others);
+		else
+			follow_spawn_or_end(follower, &finish->pieces.items[others->source],
+					    others);
+		more_others = finish_next(finish, others);
+	}
+}
+
+void
+finish_tasks(struct finish *finish)
+{
+	struct trace *trace = finish->trace;
+	struct follower follower = { .finish = finish, .spawns_and_wakes.consume = true };
+
+	table_init(&trace->wakes, WAKE_COLUMNS);
+	table_init(&finish->task_change.levels, LEVEL_COLUMNS);
+	array_each (piece, &finish->pieces)
+		merge_add(&follower.spawns_and_wakes, &piece->part->task_log);
+	array_each (piece, &finish->pieces)
+		merge_add(&follower.spawns_and_wakes, &piece->part->wakes);
+	for (size_t number = 0; number < trace->tracks.count; number++) {
+		merge_add(&follower.polls, &trace->tracks.items[number].polls);
+		table_init(&finish->tracks.items[number].poll_waits, POLL_SAMPLES - POLL_WAKE);
+	}
+	follow(&follower);
+	for (size_t number = 0; number < trace->tracks.count; number++)
+		table_seal(&finish->tracks.items[number].poll_waits);
+	table_seal(&trace->wakes);
+	table_seal(&finish->task_change.levels);
+	map_free(&follower.slots);
+	array_free(&follower.lives);
+	array_free(&follower.vacant);
+}

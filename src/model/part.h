@@ -1,0 +1,219 @@
+/* The builder that every reader fills. A part holds one file's records as they came, in any order
+ * of time, with ids of its own. finish.h sorts and pairs them, across parts, into a trace, so a
+ * reader only translates. Tracks, metrics, counters and event types go by their number in the part.
+ */
+#ifndef TRAWL_MODEL_PART_H
+#define TRAWL_MODEL_PART_H
+
+#include "model/trace.h"
+
+/* Times and durations stay below this, so that adding two cannot overflow. Readers check. */
+#define TIME_LIMIT (INT64_C(1) << 62)
+
+/* The raw tables. Only part.c and the finishing steps need these. */
+enum {
+	POLL_LOG_TIME,
+	POLL_LOG_TASK,
+	POLL_LOG_SITE,
+	POLL_LOG_QUEUE,
+	POLL_LOG_COLUMNS
+};
+enum {
+	PARK_LOG_TIME,
+	PARK_LOG_WAKING,
+	PARK_LOG_QUEUE,
+	PARK_LOG_CPU,
+	PARK_LOG_WAIT,
+	PARK_LOG_THREAD,
+	PARK_LOG_AFTER, /* The length of the poll log then, which settles ties between the two. */
+	PARK_LOG_COLUMNS,
+};
+enum {
+	TASK_LOG_TIME,
+	TASK_LOG_TASK,
+	TASK_LOG_SITE,
+	TASK_LOG_UNINSTRUMENTED,
+	TASK_LOG_COLUMNS
+};
+enum {
+	SAMPLE_LOG_TIME,
+	SAMPLE_LOG_TRACK,
+	SAMPLE_LOG_WORKER,
+	SAMPLE_LOG_STACK,
+	SAMPLE_LOG_WEIGHT,
+	SAMPLE_LOG_FRACTION,
+	SAMPLE_LOG_IDLE,
+	SAMPLE_LOG_KEY,
+	SAMPLE_LOG_COLUMNS,
+};
+enum {
+	KEY_LOG_TIME,
+	KEY_LOG_KEY,
+	KEY_LOG_COLUMNS
+};
+
+/* In a part, a span type's row is one step in a span's life. SPAN_NUMBER and SPAN_PARENT hold
+ * recorded ids, and SPAN_STATE holds this. */
+enum span_step {
+	SPAN_ENTER,
+	SPAN_EXIT,
+	SPAN_WHOLE, /* The row has a duration, and needs no id. */
+};
+
+struct part_track {
+	struct track_key key;
+	string_id name, group;
+	bool pinned; /* Keep it even if it ends up with no samples or slices. */
+	struct table poll_log, park_log;
+};
+
+struct part_metric {
+	struct metric metric;
+	struct table samples;
+};
+
+struct address {
+	uint64_t value;
+	string_id library; /* 0 if the address is the process's own. */
+	uint32_t flags;    /* For its function, should it stay unnamed. */
+};
+
+struct symbol {
+	uint32_t address; /* Its number in `addresses`. */
+	uint32_t depth;   /* 0 is the real function; each further one is inlined into the last. */
+	frame_id frame;
+};
+
+struct part {
+	struct strings strings;
+	struct stacks stacks;
+	ARRAY(struct address) addresses;
+	struct index address_index;
+	ARRAY(struct symbol) symbols;
+
+	ARRAY(struct part_track) tracks;
+	struct index track_index;
+	ARRAY(struct part_metric) metrics;
+	ARRAY(struct counter) counters;
+	ARRAY(struct event_type) event_types;
+	struct map metric_numbers, counter_numbers, type_numbers, record_numbers;
+	struct table task_log, wakes, awaits, releases, span_closes;
+
+	ARRAY(struct clock_anchor) anchors;
+	ARRAY(struct property) properties;
+	ARRAY(struct record_count) records;
+	ARRAY(char *) notices;
+	enum integrity integrity;
+
+	int64_t start, end; /* The times seen; start > end while there are none. */
+	string_id run;      /* What the recorder calls this run of the process, if anything. */
+	bool undrained;     /* Some events of this part's time may be in the next. */
+	bool after_loss;    /* Data before this part is missing: pair nothing across its start. */
+};
+
+struct part *part_new(void);
+void part_free(struct part *part);
+
+/* Call once the reader has finished. */
+void part_seal(struct part *part);
+
+/* Widens the part's range. The functions that add records leave this to the reader, since formats
+ * differ in which records count. */
+static inline void
+part_see_time(struct part *part, int64_t time)
+{
+	part->start = MIN(part->start, time);
+	part->end = MAX(part->end, time);
+}
+
+/* Tells the user something about this file, and lowers the part's integrity to `integrity`. */
+void part_note(struct part *part, enum integrity integrity, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+
+void part_count_records(struct part *part, string_id name, uint64_t count);
+
+/* Of equal keys, the last wins. */
+void part_add_property(struct part *part, string_id key, string_id value);
+
+void part_add_anchor(struct part *part, int64_t time, int64_t wall_time);
+
+/* A frame to be named when loading ends, by the symbols of any part. */
+frame_id part_address_frame(struct part *part, struct address address);
+
+/* Says what is at an address, replacing whatever was said of the same depth. */
+void part_add_symbol(struct part *part, struct address address, uint32_t depth, struct frame frame);
+
+/* These find by key or by name, or add. Metrics keep the order of adding, and those left without
+ * samples are dropped. */
+uint32_t part_track(struct part *part, struct track_key key);
+uint32_t part_metric(struct part *part, struct metric metric);
+uint32_t part_counter(struct part *part, string_id name, enum unit unit, enum counter_kind kind);
+uint32_t part_event_type(struct part *part, string_id name, bool is_span);
+
+/* The column of a field, which is added if the type lacks it. */
+int event_type_field(struct event_type *type, struct field field);
+
+/* Adds an event, or a step of a span, and returns its row, in which the rest is absent. `track`
+ * may be NONE. The row lasts until the type next changes. */
+int64_t *part_add_event(struct part *part, uint32_t type, int64_t time, int64_t track);
+
+/* After this the id may be used for another span. */
+void part_close_span(struct part *part, int64_t time, int64_t id);
+
+/* `queue` is the depth of the worker's own queue, or NONE. */
+static inline void
+part_start_poll(struct part *part, uint32_t track, int64_t time, int64_t task, string_id site,
+		int64_t queue)
+{
+	table_append(&part->tracks.items[track].poll_log, time, task, site, queue);
+}
+
+static inline void
+part_end_poll(struct part *part, uint32_t track, int64_t time)
+{
+	table_append(&part->tracks.items[track].poll_log, time, NONE, NONE, NONE);
+}
+
+/* A worker parking or waking. What was not recorded is NONE. */
+struct parking {
+	int64_t time;
+	bool waking;
+	int64_t queue;
+	int64_t cpu_time; /* The thread's own CPU clock. */
+	int64_t wait;     /* On waking: how long it was runnable without a CPU. */
+	int64_t thread;   /* The id of the thread that is the worker just now. */
+};
+
+void part_add_parking(struct part *part, uint32_t track, const struct parking *parking);
+
+void part_spawn_task(struct part *part, int64_t time, int64_t task, string_id site,
+		     bool uninstrumented);
+void part_end_task(struct part *part, int64_t time, int64_t task);
+
+/* `track` issued the wake, and may be NONE. */
+static inline void
+part_add_wake(struct part *part, int64_t time, int64_t task, int64_t waker, int64_t track)
+{
+	table_append(&part->wakes, time, task, waker, track);
+}
+
+void part_add_await(struct part *part, int64_t time, int64_t task, stack_id stack);
+
+/* Levels of one of the standard kinds that share a time are added up, as shares of one total. */
+void part_add_level(struct part *part, uint32_t counter, int64_t time, int64_t value);
+
+struct sample {
+	int64_t time;
+	uint32_t track; /* A thread's sample moves to the worker that the thread was at the time. */
+	stack_id stack;
+	int64_t weight, fraction;
+	bool idle;
+	bool has_worker; /* `worker` is the recorder's guess, for threads that no parking names. */
+	uint32_t worker;
+	int64_t key; /* In a METRIC_LIVE, what part_release() will call it. */
+};
+
+void part_add_sample(struct part *part, uint32_t metric, const struct sample *sample);
+void part_release(struct part *part, int64_t time, int64_t key);
+
+#endif
