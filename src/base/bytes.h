@@ -40,4 +40,24 @@ store_u64(void *bytes, uint64_t value)
 	memcpy(bytes, &value, sizeof(value));
 }
 
+/* A double as a table holds it, and back. Negative zero would read as absent, so it loses its sign.
+ */
+static inline int64_t
+real_to_bits(double real)
+{
+	int64_t bits;
+
+	memcpy(&bits, &real, sizeof(bits));
+	return bits == INT64_MIN ? 0 : bits;
+}
+
+static inline double
+real_from_bits(int64_t bits)
+{
+	double real;
+
+	memcpy(&real, &bits, sizeof(real));
+	return real;
+}
+
 #endif

@@ -8,9 +8,10 @@
 struct load_request {
 	const char *const *paths; /* Files, directories, or "-" for standard input. */
 	size_t path_count;
-	const char *range;   /* As parse_range() takes it, or NULL. Lets segments be skipped. */
-	const char *symfs;   /* Where to look for the recorded binaries, or NULL. */
-	uint64_t max_memory; /* In bytes; 0 means half of what is available. */
+	const char *range; /* As parse_range() takes it, or NULL. Lets segments be skipped. */
+	enum time_style time_style; /* Of the range. */
+	const char *symfs;          /* Where to look for the recorded binaries, or NULL. */
+	uint64_t max_memory;        /* In bytes; 0 means half of what is available. */
 };
 
 /* Returns the trace, with `integrity` and `notices` telling of anything that was lost. Returns

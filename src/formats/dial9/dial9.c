@@ -1,0 +1,291 @@
+#include "formats/dial9/dial9.h"
+
+#include "formats/dial9/reader.h"
+
+#include <inttypes.h>
+
+int64_t
+worker_track(struct reader *reader)
+{
+	int64_t worker = number(reader, SLOT_WORKER);
+
+	if (worker == NONE || worker == BLOCKING_POOL || worker == UNKNOWN_WORKER)
+		return NONE;
+	if (worker != reader->last_worker) {
+		reader->last_worker = worker;
+		reader->last_track =
+			part_track(reader->part, (struct track_key){ TRACK_WORKER, 0, worker });
+	}
+	return reader->last_track;
+}
+
+static void
+read_parking(struct reader *reader, uint32_t track)
+{
+	int64_t cpu_time = number(reader, SLOT_CPU_TIME), wait = number(reader, SLOT_WAIT);
+	struct parking parking = {
+		.time = reader->wire.time,
+		.waking = reader->meaning->role == ROLE_UNPARK,
+		.queue = number(reader, SLOT_QUEUE),
+		.cpu_time =
+			cpu_time > 0 ? cpu_time : NONE, /* It is 0 where there is no such clock. */
+		.wait = wait >= 0 ? MIN(wait, TIME_LIMIT) : NONE,
+		.thread = number(reader, SLOT_THREAD),
+	};
+
+	part_add_parking(reader->part, track, &parking);
+}
+
+static void
+read_scheduling(struct reader *reader, enum role role)
+{
+	int64_t track = worker_track(reader);
+
+	if (track == NONE)
+		return;
+	if (role == ROLE_POLL_START)
+		part_start_poll(reader->part, (uint32_t) track, reader->wire.time,
+				number_or_zero(reader, SLOT_TASK), text(reader, SLOT_PLACE),
+				number(reader, SLOT_QUEUE));
+	else if (role == ROLE_POLL_END)
+		part_end_poll(reader->part, (uint32_t) track, reader->wire.time);
+	else
+		read_parking(reader, (uint32_t) track);
+}
+
+static void
+read_level(struct reader *reader, uint32_t counter, enum slot slot)
+{
+	if (number(reader, slot) != NONE)
+		part_add_level(reader->part, counter, reader->wire.time, number(reader, slot));
+}
+
+static int64_t
+scaled(int64_t value, int64_t scale)
+{
+	int64_t product;
+
+	return __builtin_mul_overflow(value, scale, &product) ? NONE : product;
+}
+
+static int64_t
+attribute_value(struct reader *reader, const struct attribute *attribute)
+{
+	const struct wire_field *field = attribute->field;
+
+	if (field->value == NONE)
+		return NONE;
+	switch (attribute->kind) {
+	case FIELD_STRING:
+		return wire_string(&reader->wire, field);
+	case FIELD_STACK:
+		return wire_stack(&reader->wire, field);
+	case FIELD_REAL:
+		return real_to_bits(real_from_bits(field->value) * (double) attribute->scale);
+	case FIELD_BOOLEAN:
+		return field->value != 0;
+	default:
+		return scaled(field->value, attribute->scale);
+	}
+}
+
+static int64_t *
+add_typed_event(struct reader *reader)
+{
+	const struct meaning *meaning = reader->meaning;
+	int64_t *row = part_add_event(reader->part, meaning->type, reader->wire.time,
+				      worker_track(reader));
+
+	row[EVENT_NAME] = text(reader, SLOT_NAME);
+	row[EVENT_TASK] = number_or_zero(reader, SLOT_TASK);
+	for (size_t i = 0; i < meaning->attribute_count; i++)
+		row[meaning->attributes[i].column] =
+			attribute_value(reader, &meaning->attributes[i]);
+	return row;
+}
+
+/* Ids may have their top bit set, and the one with no other would read as absent. */
+static int64_t
+span_id(const struct reader *reader)
+{
+	return number(reader, SLOT_SPAN) == NONE ? -1 : number(reader, SLOT_SPAN);
+}
+
+static void
+read_span_step(struct reader *reader, enum span_step step)
+{
+	int64_t *row = add_typed_event(reader);
+
+	row[SPAN_NUMBER] = span_id(reader);
+	row[SPAN_PARENT] = number(reader, SLOT_PARENT);
+	row[SPAN_STATE] = step;
+}
+
+/* The event is written when the span ends. */
+static void
+read_whole_span(struct reader *reader)
+{
+	int64_t end = reader->wire.time, scale = reader->meaning->span_scale;
+	int64_t start = number(reader, SLOT_MOMENT), duration = number(reader, SLOT_DURATION);
+	int64_t *row = add_typed_event(reader);
+
+	duration = start >= 0 ? end - CLAMP(scaled(start, scale), 0, end) : scaled(duration, scale);
+	row[EVENT_DURATION] = CLAMP(duration, 0, end);
+	row[EVENT_TIME] = end - row[EVENT_DURATION];
+	row[SPAN_STATE] = SPAN_WHOLE;
+}
+
+static void
+read_event(struct reader *reader, enum role role)
+{
+	struct part *part = reader->part;
+	int64_t time = reader->wire.time, task = number_or_zero(reader, SLOT_TASK);
+
+	switch (role) {
+	case ROLE_POLL_START:
+	case ROLE_POLL_END:
+	case ROLE_PARK:
+	case ROLE_UNPARK:
+		read_scheduling(reader, role);
+		break;
+	case ROLE_WAKE:
+		part_add_wake(part, time, task, number_or_zero(reader, SLOT_WAKER),
+			      worker_track(reader));
+		break;
+	case ROLE_SPAWN:
+		part_spawn_task(part, time, task, text(reader, SLOT_PLACE),
+				number(reader, SLOT_INSTRUMENTED) == 0);
+		break;
+	case ROLE_TERMINATE:
+		part_end_task(part, time, task);
+		break;
+	case ROLE_LEVELS:
+		read_level(reader, reader->queue, SLOT_QUEUE);
+		read_level(reader, reader->tasks, SLOT_TASK_COUNT);
+		break;
+	case ROLE_DUMP:
+		part_add_await(part, time, task,
+			       wire_stack(&reader->wire, reader->meaning->slots[SLOT_STACK]));
+		break;
+	case ROLE_SPAN_ENTER:
+	case ROLE_SPAN_EXIT:
+		read_span_step(reader, role == ROLE_SPAN_ENTER ? SPAN_ENTER : SPAN_EXIT);
+		break;
+	case ROLE_SPAN_CLOSE:
+		part_close_span(part, time, span_id(reader));
+		break;
+	case ROLE_SPAN_WHOLE:
+		read_whole_span(reader);
+		break;
+	case ROLE_CUSTOM:
+		add_typed_event(reader);
+		break;
+	case ROLE_SAMPLE:
+		profile_sample(reader);
+		break;
+	case ROLE_ALLOCATE:
+		profile_allocate(reader);
+		break;
+	case ROLE_FREE:
+		profile_free(reader);
+		break;
+	case ROLE_SYMBOL:
+		profile_symbol(reader);
+		break;
+	case ROLE_METADATA:
+		metadata_read(reader);
+		break;
+	case ROLE_CLOCK:
+		part_add_anchor(part, time, number(reader, SLOT_MOMENT));
+		break;
+	}
+}
+
+/* After damage, and at the memory limit, only the symbols are wanted, since pairing across the
+ * hole would invent stalls. */
+static enum wire_result
+read_events(struct reader *reader, enum extent extent, bool is_damaged)
+{
+	struct wire *wire = &reader->wire;
+	enum wire_result result;
+
+	while ((result = wire_next(wire)) == WIRE_EVENT) {
+		struct wire_schema *schema = wire->schema;
+
+		if (!schema->meaning)
+			schema->meaning = meaning_of(schema, reader->part);
+		reader->meaning = schema->meaning;
+
+		enum role role = reader->meaning->role;
+
+		if (role != ROLE_SYMBOL && (is_damaged || wire->input->pressure != PRESSURE_NONE))
+			continue;
+		if (role > ROLE_METADATA && schema->timed)
+			part_see_time(reader->part, wire->time);
+		schema->count += extent == READ_EVERYTHING;
+		if (extent == READ_EVERYTHING || role <= ROLE_CLOCK)
+			read_event(reader, role);
+		if (reader->other_run || (extent == READ_OPENING && role > ROLE_METADATA))
+			return WIRE_END;
+	}
+	return result;
+}
+
+static bool
+read_stream(struct reader *reader, enum extent extent, struct error *error)
+{
+	enum wire_result result = read_events(reader, extent, false);
+	uint64_t offset = input_offset(reader->wire.input);
+
+	if (reader->other_run)
+		return fail(error, "at byte %" PRIu64 ": the trace of another process begins",
+			    offset);
+	if (result == WIRE_CUT)
+		part_note(reader->part, TRACE_CUT, "cut off in the frame at byte %" PRIu64, offset);
+	if (result != WIRE_DAMAGED)
+		return true;
+	fail(error, "at byte %" PRIu64 ": %s", offset, reader->wire.damage.message);
+	while (result == WIRE_DAMAGED && wire_recover(&reader->wire))
+		result = read_events(reader, extent, true);
+	return false;
+}
+
+static bool
+read_dial9(struct reading *reading, struct error *error)
+{
+	struct part *part = reading->part;
+	struct reader reader = {
+		.wire = { .input = &reading->input, .part = part },
+		.part = part,
+		.last_worker = NONE,
+		.queue = part_counter(part, strings_add(&part->strings, "global queue"), UNIT_COUNT,
+				      COUNTER_QUEUE),
+		.tasks = part_counter(part, strings_add(&part->strings, "live tasks"), UNIT_COUNT,
+				      COUNTER_TASKS),
+		.epoch = NONE,
+	};
+
+	/* The symbols come last. */
+	reading->input.stop_at = PRESSURE_FULL;
+	profile_start(&reader);
+
+	bool read = read_stream(&reader, reading->extent, error);
+
+	profile_end(&reader);
+	metadata_end(&reader);
+	wire_free(&reader.wire);
+	return read;
+}
+
+static bool
+recognise_dial9(const uint8_t *bytes, size_t size)
+{
+	return size >= sizeof(WIRE_MAGIC) && memcmp(bytes, WIRE_MAGIC, sizeof(WIRE_MAGIC)) == 0;
+}
+
+const struct format dial9_format = {
+	.name = "dial9",
+	.recognise = recognise_dial9,
+	.read = read_dial9,
+	.has_segments = true,
+};

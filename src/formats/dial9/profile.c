@@ -1,0 +1,158 @@
+/* Stack samples, sampled allocations, and the symbols that name their addresses. */
+#include "formats/dial9/reader.h"
+
+#include "base/text.h"
+
+#include <ctype.h>
+#include <math.h>
+
+enum {
+	DEFAULT_HERTZ = 99,
+	DEFAULT_SAMPLE_BYTES = 512 * 1024,
+	SOURCE_CONTEXT_SWITCH = 1,
+};
+
+enum {
+	ALLOCATION_TIME,
+	ALLOCATION_TRACK,
+	ALLOCATION_STACK,
+	ALLOCATION_SIZE,
+	ALLOCATION_KEY,
+	ALLOCATION_COLUMNS
+};
+
+static uint32_t
+declare(struct part *part, const char *name, enum unit unit, enum metric_kind kind,
+	int64_t interval)
+{
+	return part_metric(
+		part, (struct metric){ strings_add(&part->strings, name), unit, kind, interval });
+}
+
+void
+profile_start(struct reader *reader)
+{
+	struct part *part = reader->part;
+
+	reader->on_cpu = declare(part, "cpu", UNIT_SAMPLES, METRIC_ON_CPU, SECOND / DEFAULT_HERTZ);
+	reader->off_cpu = declare(part, "off-cpu", UNIT_SAMPLES, METRIC_OFF_CPU, 0);
+	reader->allocated = declare(part, "allocated", UNIT_BYTES, METRIC_OTHER, 0);
+	reader->live = declare(part, "live", UNIT_BYTES, METRIC_LIVE, 0);
+	reader->sample_bytes = DEFAULT_SAMPLE_BYTES;
+	table_init(&reader->allocations, ALLOCATION_COLUMNS);
+}
+
+static uint32_t
+thread_track(struct reader *reader)
+{
+	return part_track(reader->part, (struct track_key){ TRACK_THREAD, 0,
+							    number_or_zero(reader, SLOT_THREAD) });
+}
+
+void
+profile_sample(struct reader *reader)
+{
+	struct part *part = reader->part;
+	int64_t worker = worker_track(reader);
+	string_id name = text(reader, SLOT_NAME);
+	struct sample sample = {
+		.time = reader->wire.time,
+		.track = thread_track(reader),
+		.stack = wire_stack(&reader->wire, reader->meaning->slots[SLOT_STACK]),
+		.weight = 1,
+		.has_worker = worker != NONE,
+		.worker = (uint32_t) worker,
+	};
+
+	if (name && strcmp(strings_text(&part->strings, name), "<no thread name>") != 0)
+		part->tracks.items[sample.track].name = name;
+	part_add_sample(part,
+			number(reader, SLOT_SOURCE) == SOURCE_CONTEXT_SWITCH ? reader->off_cpu
+									     : reader->on_cpu,
+			&sample);
+}
+
+/* Addresses are reused, so a free names its allocation by address and time. */
+static int64_t
+allocation_key(const struct reader *reader, int64_t time)
+{
+	return (int64_t) hash_mix((uint64_t) number(reader, SLOT_ADDRESS), (uint64_t) time);
+}
+
+void
+profile_allocate(struct reader *reader)
+{
+	table_append(&reader->allocations, reader->wire.time, thread_track(reader),
+		     wire_stack(&reader->wire, reader->meaning->slots[SLOT_STACK]),
+		     CLAMP(number(reader, SLOT_SIZE), 0, TIME_LIMIT),
+		     allocation_key(reader, reader->wire.time));
+}
+
+void
+profile_free(struct reader *reader)
+{
+	part_release(reader->part, reader->wire.time,
+		     allocation_key(reader, number(reader, SLOT_MOMENT)));
+}
+
+/* Small allocations are less likely to be sampled, so each stands for more of its like. */
+static int64_t
+bytes_stood_for(int64_t size, double sample_bytes)
+{
+	return size > 0 ? llround((double) size / -expm1(-(double) size / sample_bytes)) : 0;
+}
+
+void
+profile_end(struct reader *reader)
+{
+	struct table *log = &reader->allocations;
+
+	table_seal(log);
+	for (size_t row = 0; row < log->count; row++) {
+		struct sample sample = {
+			.time = table_get(log, ALLOCATION_TIME, row),
+			.track = (uint32_t) table_get(log, ALLOCATION_TRACK, row),
+			.stack = (stack_id) table_get(log, ALLOCATION_STACK, row),
+			.weight = bytes_stood_for(table_get(log, ALLOCATION_SIZE, row),
+						  reader->sample_bytes),
+		};
+
+		part_add_sample(reader->part, reader->allocated, &sample);
+		sample.key = table_get(log, ALLOCATION_KEY, row);
+		part_add_sample(reader->part, reader->live, &sample);
+	}
+	table_free(log);
+}
+
+/* The earliest releases wrote "file:line" in one field. */
+static void
+split_location(struct strings *strings, struct frame *frame)
+{
+	const char *location = strings_text(strings, frame->file), *colon = strrchr(location, ':');
+
+	if (!colon || !isdigit((unsigned char) colon[1]))
+		return;
+	frame->line = (uint32_t) strtoul(colon + 1, NULL, 10);
+	frame->file = strings_intern(strings, location, (size_t) (colon - location));
+}
+
+void
+profile_symbol(struct reader *reader)
+{
+	struct part *part = reader->part;
+	struct address address = wire_address((uint64_t) number(reader, SLOT_ADDRESS));
+	struct function function = { .name = text(reader, SLOT_NAME), .flags = address.flags };
+	struct frame frame = { .file = text(reader, SLOT_PLACE),
+			       .line = (uint32_t) number_or_zero(reader, SLOT_LINE) };
+	const char *name = strings_text(&part->strings, function.name);
+
+	if (!function.name)
+		return;
+	/* The recorder's own placeholders read "[kernel] 0x..." and the like. */
+	if (name[0] == '[' && strstr(name, "] 0x"))
+		function.flags |= FUNCTION_UNNAMED;
+	if (number(reader, SLOT_LINE) == NONE)
+		split_location(&part->strings, &frame);
+	frame.function = stacks_function(&part->stacks, function);
+	part_add_symbol(part, address, (uint32_t) number_or_zero(reader, SLOT_DEPTH), frame);
+}

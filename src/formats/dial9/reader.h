@@ -1,0 +1,60 @@
+/* What the files of the dial9 reader share. */
+#ifndef TRAWL_FORMATS_DIAL9_READER_H
+#define TRAWL_FORMATS_DIAL9_READER_H
+
+#include "formats/dial9/meaning.h"
+
+enum {
+	BLOCKING_POOL = 254, /* These two worker ids are no workers. */
+	UNKNOWN_WORKER = 255,
+};
+
+struct reader {
+	struct wire wire;
+	struct part *part;
+	const struct meaning *meaning; /* Of the current event. */
+	int64_t last_worker, last_track;
+	uint32_t on_cpu, off_cpu, allocated, live;
+	uint32_t queue, tasks;
+
+	/* Allocations wait for the metadata that gives their weight, which may come late. */
+	struct table allocations;
+	double sample_bytes;
+	int64_t epoch; /* The wall-clock time on the first metadata of an early release, or NONE. */
+	bool other_run; /* The metadata has just named a different process. */
+};
+
+static inline int64_t
+number(const struct reader *reader, enum slot slot)
+{
+	return reader->meaning->slots[slot]->value;
+}
+
+static inline int64_t
+number_or_zero(const struct reader *reader, enum slot slot)
+{
+	return number(reader, slot) == NONE ? 0 : number(reader, slot);
+}
+
+static inline string_id
+text(struct reader *reader, enum slot slot)
+{
+	return wire_string(&reader->wire, reader->meaning->slots[slot]);
+}
+
+/* The track of the current event's worker, or NONE. */
+int64_t worker_track(struct reader *reader);
+
+/* profile.c: samples, allocations and symbols. */
+void profile_start(struct reader *reader);
+void profile_sample(struct reader *reader);
+void profile_allocate(struct reader *reader);
+void profile_free(struct reader *reader);
+void profile_symbol(struct reader *reader);
+void profile_end(struct reader *reader);
+
+/* metadata.c */
+void metadata_read(struct reader *reader);
+void metadata_end(struct reader *reader);
+
+#endif

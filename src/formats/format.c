@@ -1,0 +1,40 @@
+#include "formats/format.h"
+
+#include "base/buffer.h"
+#include "formats/dial9/dial9.h"
+
+/* In the order in which they are tried: those with a magic number first. */
+static const struct format *const formats[] = {
+	&dial9_format,
+};
+
+/* Files that are easily mistaken for ones that trawl reads. */
+static const struct {
+	const char *magic, *explanation;
+} strangers[] = {
+	{ "TOKIOTRC",
+	  "this is the TOKIOTRC format of dial9 0.1; record again with dial9 0.2 or later" },
+};
+
+const struct format *
+recognise_format(const uint8_t *bytes, size_t size, struct error *error)
+{
+	struct buffer names = { 0 };
+
+	for (size_t i = 0; i < COUNT_OF(strangers); i++) {
+		size_t length = strlen(strangers[i].magic);
+
+		if (size >= length && memcmp(bytes, strangers[i].magic, length) == 0) {
+			fail(error, "%s", strangers[i].explanation);
+			return NULL;
+		}
+	}
+	for (size_t i = 0; i < COUNT_OF(formats); i++)
+		if (formats[i]->recognise(bytes, size))
+			return formats[i];
+	for (size_t i = 0; i < COUNT_OF(formats); i++)
+		buffer_printf(&names, "%s%s", i > 0 ? ", " : "", formats[i]->name);
+	fail(error, "unknown format (trawl reads %s)", buffer_text(&names));
+	buffer_free(&names);
+	return NULL;
+}

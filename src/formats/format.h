@@ -1,0 +1,42 @@
+/* What a reader is, and the table of them. */
+#ifndef TRAWL_FORMATS_FORMAT_H
+#define TRAWL_FORMATS_FORMAT_H
+
+#include "formats/load.h"
+#include "io/input.h"
+#include "model/part.h"
+
+/* How much of a segment is wanted. Formats without segments are always asked for everything. */
+enum extent {
+	READ_EVERYTHING,
+	READ_TIMES,   /* Its range, clock and symbols. */
+	READ_OPENING, /* When it was begun, and its clock. */
+};
+
+/* One file on its way into one part. */
+struct reading {
+	const char *path;
+	const struct load_request *request;
+	enum extent extent;
+	struct input input;
+	struct part *part;
+};
+
+struct format {
+	const char *name;
+
+	/* Given the first bytes: a quarter of a megabyte, or the whole of a smaller file. */
+	bool (*recognise)(const uint8_t *bytes, size_t size);
+
+	/* On bad input, returns false with the place and the cause, and what is in the part is
+	 * kept. A tail that is merely cut off is a part_note(). The loader adds the file's name,
+	 * and itself reports read errors, bad compression and the memory limit. */
+	bool (*read)(struct reading *reading, struct error *error);
+
+	bool has_segments; /* One run may be rotated over several files. */
+};
+
+/* The format of these first bytes, or NULL with a message. */
+const struct format *recognise_format(const uint8_t *bytes, size_t size, struct error *error);
+
+#endif

@@ -1,0 +1,149 @@
+#include "formats/segment.h"
+
+#include "base/buffer.h"
+
+#include <errno.h>
+
+static const char *
+display_name(const char *path)
+{
+	return strcmp(path, "-") == 0 ? "standard input" : path;
+}
+
+static bool
+part_is_empty(const struct part *part)
+{
+	array_each (metric, &part->metrics)
+		if (metric->samples.count > 0)
+			return false;
+	return part->start > part->end && part->symbols.count == 0;
+}
+
+static void
+forget_notices(struct part *part)
+{
+	array_each (notice, &part->notices)
+		free(*notice);
+	part->notices.count = 0;
+	part->integrity = TRACE_WHOLE;
+}
+
+/* When the input itself ended badly, whatever the reader said of its tail is only a symptom. */
+static void
+note_ending(struct segment *segment, const struct input *input, bool read)
+{
+	struct part *part = segment->part;
+
+	segment->hit_limit = input->pressure != PRESSURE_NONE;
+	if (input->pressure >= input->stop_at) {
+		forget_notices(part);
+	} else if (input->ending == SOURCE_FAILED || (input->ending == SOURCE_CUT && read)) {
+		forget_notices(part);
+		part_note(part, input->ending == SOURCE_CUT ? TRACE_CUT : TRACE_PARTIAL,
+			  "%s after %s bytes", input->why.message,
+			  format_count((double) input->end_offset).text);
+	} else if (!read) {
+		part_note(part, TRACE_PARTIAL, "%s", segment->error.message);
+	}
+}
+
+static void
+name_notices(struct part *part, const char *path)
+{
+	array_each (notice, &part->notices) {
+		char *named = format_string("%s: %s", display_name(path), *notice);
+
+		free(*notice);
+		*notice = named;
+	}
+}
+
+static bool
+recognise(struct segment *segment, struct input *input)
+{
+	input_more(input);
+	if (input_size(input) > 0)
+		segment->format = recognise_format(input->at, input_size(input), &segment->error);
+	else
+		fail(&segment->error, "the file is empty");
+	if (segment->format)
+		return true;
+	if (input->ending == SOURCE_FAILED || input->ending == SOURCE_CUT)
+		segment->error = input->why;
+	segment->is_stranger = input->ending != SOURCE_FAILED;
+	return false;
+}
+
+static bool
+read_part(struct segment *segment, struct reading *reading)
+{
+	segment->part = reading->part = part_new();
+
+	bool read = segment->format->read(reading, &segment->error);
+
+	note_ending(segment, &reading->input, read);
+	part_seal(segment->part);
+	if (!part_is_empty(segment->part) || segment->hit_limit) {
+		name_notices(segment->part, segment->path);
+		return true;
+	}
+	segment->is_stranger = segment->part->integrity != TRACE_PARTIAL;
+	fail(&segment->error, "%s",
+	     segment->part->notices.count > 0 ? *array_last(&segment->part->notices)
+					      : "it holds no events or samples");
+	segment_clear(segment);
+	return false;
+}
+
+/* Returns false if there is no file of that name. */
+static bool
+read_path(struct segment *segment, const struct load_request *request, struct progress *progress)
+{
+	struct reading reading = { .path = segment->path,
+				   .request = request,
+				   .extent = segment->extent };
+	bool exists = true, read = false;
+
+	if (input_open(&reading.input, segment->path, request->max_memory, progress,
+		       &segment->error)) {
+		read = recognise(segment, &reading.input) && read_part(segment, &reading);
+		input_close(&reading.input);
+	} else {
+		exists = errno != ENOENT;
+		segment->is_stranger = !exists;
+	}
+	if (!read)
+		fail(&segment->error, "%s: %s", display_name(segment->path),
+		     segment->error.message);
+	return exists;
+}
+
+void
+segment_read(struct segment *segment, enum extent extent, const struct load_request *request,
+	     struct progress *progress)
+{
+	const struct file *file = segment->file;
+
+	segment_clear(segment);
+	/* A compressed copy is written in place, so one that is not whole gives way to the plain.
+	 */
+	array_each (path, &file->paths) {
+		struct segment attempt = { .file = file, .extent = extent, .path = *path };
+		bool exists = read_path(&attempt, request, progress);
+
+		if (path == file->paths.items || attempt.part || (exists && !segment->part)) {
+			segment_clear(segment);
+			*segment = attempt;
+		}
+		if (segment->part &&
+		    (segment->part->integrity == TRACE_WHOLE || segment->hit_limit))
+			break;
+	}
+}
+
+void
+segment_clear(struct segment *segment)
+{
+	part_free(segment->part);
+	segment->part = NULL;
+}

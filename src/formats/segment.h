@@ -1,0 +1,26 @@
+/* Reading one file of a trace into a part. */
+#ifndef TRAWL_FORMATS_SEGMENT_H
+#define TRAWL_FORMATS_SEGMENT_H
+
+#include "formats/files.h"
+#include "formats/format.h"
+
+struct segment {
+	const struct file *file;
+	enum extent extent;
+	const char *path;            /* Which of the file's names was read. */
+	const struct format *format; /* NULL if it was not recognised. */
+	struct part *part;           /* NULL if nothing was readable; `error` then says why. */
+	bool is_stranger;            /* It is gone, empty or no trace. */
+	bool hit_limit;              /* The memory budget stopped it. */
+	struct error error;
+};
+
+/* Reads `segment->file`, replacing whatever the segment held. Notices and errors name the file.
+ * `request->max_memory` must be set. */
+void segment_read(struct segment *segment, enum extent extent, const struct load_request *request,
+		  struct progress *progress);
+
+void segment_clear(struct segment *segment);
+
+#endif
