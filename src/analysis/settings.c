@@ -11,7 +11,7 @@ _Static_assert(sizeof(enum time_style) == sizeof(int), "a choice is stored as an
 
 static const char *const time_styles[] = {
 	[TIME_RELATIVE] = "relative",
-	[TIME_UTC] = "utc",
+	[TIME_UNIVERSAL] = "utc",
 	[TIME_LOCAL] = "local",
 	NULL,
 };

@@ -181,8 +181,8 @@ check_range(const char *text, struct error *error)
 	struct range range;
 
 	/* The order of clock times depends on the day, which only the trace knows. */
-	return strchr(text, ':') ? parse_edges(&any, TIME_UTC, text, &range, error)
-				 : parse_range(&any, TIME_UTC, text, &range, error);
+	return strchr(text, ':') ? parse_edges(&any, TIME_UNIVERSAL, text, &range, error)
+				 : parse_range(&any, TIME_UNIVERSAL, text, &range, error);
 }
 
 /* ".812", with as many digits as `resolution` calls for, or nothing. */

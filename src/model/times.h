@@ -13,9 +13,9 @@ struct range {
 #define ALL_TIME ((struct range){ INT64_MIN, INT64_MAX })
 
 enum time_style {
-	TIME_RELATIVE, /* "3.812 s" */
-	TIME_UTC,      /* "03:12:40.812" */
-	TIME_LOCAL,    /* The same, in the zone that TZ names. */
+	TIME_RELATIVE,  /* "3.812 s" */
+	TIME_UNIVERSAL, /* "03:12:40.812" */
+	TIME_LOCAL,     /* The same, in the zone that TZ names. */
 };
 
 /* Parses a time from the start ("3.8s"), a time of day ("03:12:40.5", on the day nearest the
