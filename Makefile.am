@@ -18,7 +18,7 @@ dist_man_MANS = man/trawl.1
 samplesdir = $(pkgdatadir)/samples
 dist_samples_DATA = samples/README samples/tokio-faults.bin.gz samples/tokio-healthy.bin.gz
 
-EXTRA_DIST = HACKING
+EXTRA_DIST = HACKING bootstrap
 EXTRA_DIST += samples/tokio/.cargo samples/tokio/Cargo.toml samples/tokio/record.sh
 EXTRA_DIST += samples/tokio/src
 
@@ -43,6 +43,11 @@ missing-for-check:
 	@echo "The tests need these Debian packages, then configure again:$(MISSING_FOR_CHECK)" >&2
 	@exit 1
 endif
+
+# For clang-tidy.
+.PHONY: print-cppflags
+print-cppflags:
+	@echo -I$(abs_builddir) -I$(abs_srcdir)/src $(AM_CPPFLAGS)
 
 include src/base/local.mk
 include src/io/local.mk

@@ -1,0 +1,7 @@
+# The generators are built for `make check` too, which reads a small trace from each.
+GENERATORS = tests/bench/make_dial9
+check_PROGRAMS += $(GENERATORS)
+tests_bench_make_dial9_SOURCES = tests/bench/make_dial9.c
+tests_bench_make_dial9_SOURCES += tests/bench/dial9_wire.c
+tests_bench_make_dial9_SOURCES += tests/bench/dial9_wire.h
+tests_bench_make_dial9_LDADD = $(CORE)

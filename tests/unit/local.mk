@@ -4,3 +4,8 @@
 EXTRA_DIST += tests/unit/lib.sh
 libtesting_a_SOURCES += tests/unit/testing.c
 libtesting_a_SOURCES += tests/unit/testing.h
+UNIT_TESTS += tests/unit/containers_test
+UNIT_TESTS += tests/unit/settings_test
+UNIT_TESTS += tests/unit/table_test
+UNIT_TESTS += tests/unit/text_test
+UNIT_TESTS += tests/unit/units_test
