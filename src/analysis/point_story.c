@@ -124,32 +124,59 @@ add_frame(struct buffer *out, const char *prefix, const struct trace *trace, fra
 	short_name(out, frame_name(trace, frame));
 }
 
-void
-describe_samples(const struct point_context *context, const struct track *track, struct range range,
-		 struct buffer *subject, struct buffer *cause)
+/* What a track's samples say of a range. */
+struct evidence {
+	const struct metric *metric; /* NULL if they say nothing. */
+	stack_id stack;
+};
+
+static struct evidence
+find_evidence(const struct point_context *context, const struct track *track, struct range range)
 {
 	const struct trace *trace = context->trace;
 	struct tally tally = { 0 };
 
 	tally_samples(trace, track, range, &tally);
 
-	const struct metric *metric = telling_metric(trace, tally, range);
+	struct evidence evidence = { .metric = telling_metric(trace, tally, range) };
 
-	if (!metric)
+	if (evidence.metric) {
+		const struct table *samples = &track->samples[evidence.metric - trace->metrics.items];
+
+		evidence.stack = evidence.metric->kind == METRIC_ON_CPU
+					 ? typical_stack(context, samples, range)
+					 : longest_switch(samples, range);
+	}
+	return evidence;
+}
+
+stack_id
+point_stack(const struct point_context *context, const struct point *point)
+{
+	if (point->kind->place != PLACE_THROUGHOUT)
+		return 0;
+	return find_evidence(context, point->track, point->range).stack;
+}
+
+/* Appends who was running and what it was doing. Both stay empty if there are no samples. */
+static void
+describe_samples(const struct point_context *context, const struct track *track, struct range range,
+		 struct buffer *subject, struct buffer *cause)
+{
+	const struct trace *trace = context->trace;
+	struct evidence evidence = find_evidence(context, track, range);
+
+	if (!evidence.metric)
 		return;
 
-	const struct table *samples = &track->samples[metric - trace->metrics.items];
-	bool ran = metric->kind == METRIC_ON_CPU;
-	stack_id stack =
-		ran ? typical_stack(context, samples, range) : longest_switch(samples, range);
-	struct landmarks marks = stack_landmarks(context->origins, stack);
+	struct landmarks marks = stack_landmarks(context->origins, evidence.stack);
 
 	add_frame(subject, "", trace, marks.own);
-	if (ran) {
+	if (evidence.metric->kind == METRIC_ON_CPU) {
 		buffer_add(cause, "on CPU");
 		if (marks.leaf != marks.own)
 			add_frame(cause, " in ", trace, marks.call ? marks.call : marks.leaf);
-	} else if (is_preemption(context, stack)) {
+	} else if (is_preemption(context, evidence.stack)) {
 		buffer_add(cause, "preempted");
 	} else if (marks.call) {
 		add_frame(cause, "blocked in ", trace, marks.call);
@@ -191,31 +218,6 @@ describe_poll(const struct point_context *context, const struct point *point,
 		describe_task(context->trace, point->task, point->site, subject);
 	if (state != SLICE_COMPLETE)
 		buffer_printf(cause, "%s%s", cause->size > 0 ? ", " : "", unfinished_words(state));
-}
-
-void
-poll_sentence(const struct point_context *context, const struct track *track, size_t row,
-	      struct buffer *out)
-{
-	struct point poll = point_at(&point_kinds[POINT_LONG_POLL], track, row);
-	int64_t state = table_get(&track->polls, SLICE_STATE, row);
-	struct buffer subject = { 0 }, cause = { 0 };
-	size_t start = out->size;
-
-	describe_samples(context, track, poll.range, &subject, &cause);
-	describe_task(context->trace, poll.task, cause.size > 0 ? 0 : poll.site, out);
-	out->bytes[start] = (char) toupper(out->bytes[start]);
-	buffer_printf(out, " held %s for %s", track_label(context->trace, track).text,
-		      format_duration(poll.value).text);
-	if (state != SLICE_COMPLETE)
-		buffer_printf(out, " so far as seen (%s)", unfinished_words(state));
-	if (cause.size > 0)
-		buffer_printf(out, ", %s", cause.bytes);
-	if (subject.size > 0)
-		buffer_printf(out, " (%s)", subject.bytes);
-	buffer_add(out, ".");
-	buffer_free(&subject);
-	buffer_free(&cause);
 }
 
 static bool
@@ -379,6 +381,34 @@ burst_describe(const struct point_context *context, const struct burst *burst, s
 	worst->kind->describe(context, worst, &subject, &cause);
 	if (cause.size > 0)
 		buffer_printf(out, ", the worst %s", cause.bytes);
+	buffer_free(&subject);
+	buffer_free(&cause);
+}
+
+void
+burst_sentence(const struct point_context *context, const struct burst *burst, struct buffer *out)
+{
+	const struct point *point = &burst->worst;
+	struct figure track = track_label(context->trace, point->track);
+	struct figure length = format_duration(point->range.end - point->range.start);
+	struct buffer subject = { 0 }, cause = { 0 };
+	size_t start = out->size;
+
+	point->kind->describe(context, point, &subject, &cause);
+	if (burst->count > 1)
+		buffer_printf(out, "worst of %s in %s: ", format_count((double) burst->count).text,
+			      format_duration(burst->range.end - burst->range.start).text);
+	if (point->task || point->site) {
+		describe_task(context->trace, point->task, point->site, out);
+		buffer_printf(out, point->kind->place == PLACE_BEFORE ? " waited for %s for %s"
+								      : " held %s for %s",
+			      track.text, length.text);
+	} else {
+		buffer_printf(out, "%s: %s on %s", point->kind->label,
+			      format_value(point->kind->unit, (double) point->value).text, track.text);
+	}
+	buffer_printf(out, "%s%s.", cause.size > 0 ? ", " : "", buffer_text(&cause));
+	out->bytes[start] = (char) toupper(out->bytes[start]);
 	buffer_free(&subject);
 	buffer_free(&cause);
 }

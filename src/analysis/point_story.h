@@ -24,14 +24,12 @@ void burst_select(const struct point_context *context, const struct burst *burst
 /* Appends "task 7 (faults.rs:23)", or as much of that as is known. */
 void describe_task(const struct trace *trace, int64_t task, string_id site, struct buffer *out);
 
-/* Appends a sentence on a poll: "Task 7 held w0 for 179 ms, blocked in socket, in Db::query." */
-void poll_sentence(const struct point_context *context, const struct track *track, size_t row,
-		   struct buffer *out);
+/* Appends a whole sentence, which may use the length of a line. */
+void burst_sentence(const struct point_context *context, const struct burst *burst,
+		    struct buffer *out);
 
-/* Appends who was running on a track during a range and what it was doing, as its samples show.
- * Both stay empty if there are none. */
-void describe_samples(const struct point_context *context, const struct track *track,
-		      struct range range, struct buffer *subject, struct buffer *cause);
+/* The stack that the description of a point's own work comes from, or 0. A wait has none. */
+stack_id point_stack(const struct point_context *context, const struct point *point);
 
 /* The functions of the table of kinds. */
 void describe_poll(const struct point_context *context, const struct point *point,

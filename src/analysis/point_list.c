@@ -1,0 +1,139 @@
+#include "analysis/point_list.h"
+
+#include "analysis/names.h"
+#include "analysis/point_story.h"
+
+#include <inttypes.h>
+
+static bool
+next_row(struct point_search *search, bool grouped, struct burst *burst)
+{
+	if (grouped)
+		return point_search_next_burst(search, burst);
+	if (!point_search_next(search, &burst->worst))
+		return false;
+	burst->count = 1;
+	burst->range = burst->worst.range;
+	return true;
+}
+
+static int
+compare_times(const void *first, const void *second)
+{
+	const struct point_row *a = first, *b = second;
+
+	return point_compare(&a->burst.worst, &b->burst.worst, POINTS_BY_TIME);
+}
+
+struct point_list *
+point_list_new(const struct point_request *request, size_t limit, struct error *error)
+{
+	struct point_request searched = *request;
+	bool grouped = !request->kind;
+
+	if (grouped)
+		searched.order = POINTS_WORST_FIRST;
+
+	struct point_search *search = point_search_new(&searched, error);
+
+	if (!search)
+		return NULL;
+
+	struct point_list *list = allocate(1, sizeof(*list));
+	struct burst burst;
+
+	while ((list->more = next_row(search, grouped, &burst)) && list->rows.count < limit) {
+		struct buffer description = { 0 };
+
+		burst_describe(&request->context, &burst, &description);
+		array_push(&list->rows, (struct point_row){ burst, buffer_take(&description) });
+	}
+	if (searched.order != request->order)
+		array_sort(&list->rows, compare_times);
+	if (is_cancelled(request->progress) || !point_search_check(search, error)) {
+		point_list_free(list);
+		list = NULL;
+	}
+	point_search_free(search);
+	return list;
+}
+
+void
+point_list_free(struct point_list *list)
+{
+	if (!list)
+		return;
+	array_each (row, &list->rows)
+		free(row->description);
+	array_free(&list->rows);
+	free(list);
+}
+
+static void
+add_range(const struct point_context *context, const char *name, struct range range,
+	  struct buffer *out)
+{
+	const struct trace *trace = context->trace;
+	enum time_style clock = context->settings->time == TIME_LOCAL ? TIME_LOCAL : TIME_UTC;
+
+	buffer_printf(out, "%-10s%s to %s\n", name,
+		      format_time(trace, TIME_RELATIVE, range.start, MICROSECOND).text,
+		      format_time(trace, TIME_RELATIVE, range.end, MICROSECOND).text);
+	if (trace->anchors.count > 0)
+		buffer_printf(out, "%-10s%s to %s (%s)\n", "",
+			      format_time(trace, clock, range.start, MICROSECOND).text,
+			      format_time(trace, clock, range.end, MICROSECOND).text,
+			      format_date(trace, clock, range.start).text);
+}
+
+static void
+add_frame(const struct trace *trace, const char *name, frame_id id, struct buffer *out)
+{
+	const struct frame *frame = &trace->stacks.frames.items[id];
+
+	if (!id)
+		return;
+	buffer_printf(out, "%-10s%s", name, frame_name(trace, id));
+	if (frame->file)
+		buffer_printf(out, "  %s:%" PRIu32, trace_text(trace, frame->file), frame->line);
+	buffer_add(out, "\n");
+}
+
+static void
+add_samples(const struct point_context *context, const struct point *point, struct buffer *out)
+{
+	const struct trace *trace = context->trace;
+	struct landmarks marks = stack_landmarks(context->origins, point_stack(context, point));
+
+	array_each (metric, &trace->metrics)
+		if (metric->kind == METRIC_ON_CPU || metric->kind == METRIC_OFF_CPU)
+			buffer_printf(out, "%-10s%" PRId64 " %s on %s meanwhile\n", "Samples",
+				      track_samples(trace, point->track, metric, point->range),
+				      trace_text(trace, metric->name),
+				      track_label(trace, point->track).text);
+	add_frame(trace, "Your code", marks.own, out);
+	add_frame(trace, "Call", marks.call, out);
+	add_frame(trace, "Kernel", marks.cause, out);
+}
+
+void
+burst_details(const struct point_context *context, const struct burst *burst, struct buffer *out)
+{
+	const struct trace *trace = context->trace;
+	const struct point *point = &burst->worst;
+
+	burst_sentence(context, burst, out);
+	buffer_printf(out, "\n\n%-10s%s: %s\n", "Kind", point->kind->name, point->kind->help);
+	buffer_printf(out, "%-10s%s (%" PRId64 " %s)\n", "Value",
+		      format_value(point->kind->unit, (double) point->value).text, point->value,
+		      unit_name(point->kind->unit));
+	add_range(context, "Time", point->range, out);
+	if (burst->count > 1)
+		add_range(context, "Burst", burst->range, out);
+	buffer_printf(out, "%-10s%s\n", "Worker", track_label(trace, point->track).text);
+	if (point->task)
+		buffer_printf(out, "%-10s%" PRIu64 "\n", "Task", (uint64_t) point->task);
+	if (point->site)
+		buffer_printf(out, "%-10s%s\n", "Spawned", trace_text(trace, point->site));
+	add_samples(context, point, out);
+}

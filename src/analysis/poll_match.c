@@ -1,0 +1,109 @@
+#include "analysis/poll_match.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static bool
+site_matches(struct poll_matcher *matcher, string_id site)
+{
+	uint64_t verdict = map_get(&matcher->sites, site);
+
+	if (!verdict) {
+		verdict = 1 + (site && regex_matches(matcher->regex, trace_text(matcher->trace, site)));
+		map_put(&matcher->sites, site, verdict);
+	}
+	return verdict > 1;
+}
+
+static int
+compare_ids(const void *a, const void *b)
+{
+	return COMPARE(*(const int64_t *) a, *(const int64_t *) b);
+}
+
+struct poll_matcher
+poll_matcher_new(const struct trace *trace, const struct regex *regex)
+{
+	struct poll_matcher matcher = { .trace = trace, .regex = regex };
+	struct figure name;
+
+	array_each (task, &trace->tasks) {
+		snprintf(name.text, sizeof(name.text), "task %" PRIu64, (uint64_t) task->id);
+		if (site_matches(&matcher, task->site) || regex_matches(regex, name.text))
+			array_push(&matcher.tasks, task->id);
+	}
+	array_sort(&matcher.tasks, compare_ids);
+	return matcher;
+}
+
+void
+poll_matcher_free(struct poll_matcher *matcher)
+{
+	array_free(&matcher->tasks);
+	map_free(&matcher->sites);
+}
+
+static bool
+has_task_between(const struct poll_matcher *matcher, int64_t least, int64_t most)
+{
+	size_t low = 0, high = matcher->tasks.count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (matcher->tasks.items[middle] < least)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < matcher->tasks.count && matcher->tasks.items[low] <= most;
+}
+
+static bool
+poll_matches(struct poll_matcher *matcher, const struct table *polls, size_t row)
+{
+	int64_t task = table_get(polls, POLL_TASK, row);
+
+	return task ? has_task_between(matcher, task, task)
+		    : site_matches(matcher, (string_id) table_get(polls, POLL_SITE, row));
+}
+
+static bool
+block_may_match(const struct poll_matcher *matcher, const struct table *polls, size_t row)
+{
+	const struct block *tasks = table_block(polls, POLL_TASK, row);
+
+	return tasks->min <= 0 || has_task_between(matcher, tasks->min, tasks->max);
+}
+
+size_t
+poll_matcher_find(struct poll_matcher *matcher, const struct table *polls, struct row_range rows,
+		  bool last)
+{
+	for (size_t done = 0; rows.first + done < rows.end; done++) {
+		size_t row = last ? rows.end - 1 - done : rows.first + done;
+
+		if (!block_may_match(matcher, polls, row))
+			done += last ? row % BLOCK_ROWS : BLOCK_ROWS - 1 - row % BLOCK_ROWS;
+		else if (poll_matches(matcher, polls, row))
+			return row;
+	}
+	return rows.end;
+}
+
+void
+poll_matcher_filter(struct poll_matcher *matcher, const struct table *polls, bool drop,
+		    struct table *kept, const struct progress *progress)
+{
+	table_init(kept, POLL_SITE + 1);
+	for (size_t row = 0; row < polls->count && !is_cancelled(progress); row++) {
+		if (poll_matches(matcher, polls, row) == drop)
+			continue;
+
+		int64_t *values = table_add_row(kept);
+
+		for (int column = 0; column <= POLL_SITE; column++)
+			values[column] = table_get(polls, column, row);
+	}
+	table_seal(kept);
+}

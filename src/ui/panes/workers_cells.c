@@ -1,0 +1,288 @@
+/* The lanes that are drawn as levels: the summary, threads that have only samples, and counters. */
+#include "ui/panes/workers.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+enum {
+	NEAR_WORST = 4, /* A poll is near the worst if it is over a quarter as long. */
+};
+
+static void
+draw_level(const struct canvas *canvas, int x, unsigned style, double share)
+{
+	int level = (int) ceil(share * GLYPH_LEVELS) - 1;
+
+	canvas_fill(canvas, x, 0, 1, style, GLYPH_LEVEL + CLAMP(level, 0, GLYPH_LEVELS - 1));
+}
+
+/* Where most cells hold a poll near the worst, marking them all would say nothing. */
+static int64_t
+stall_floor(const struct load *loads, int count, int64_t worst, int64_t long_poll)
+{
+	for (int part = NEAR_WORST; part > 1; part /= 2) {
+		int64_t floor = MAX(worst / part, long_poll);
+		int marked = 0;
+
+		for (int x = 0; x < count; x++)
+			marked += loads[x].longest > floor;
+		if (marked <= count / 4)
+			return floor;
+	}
+	return MAX(worst - worst / 50 - 1, long_poll);
+}
+
+void
+draw_loads(const struct workers *self, const struct canvas *canvas, const struct load *loads,
+	   int count, int64_t worst)
+{
+	int64_t long_poll = self->pane.session->settings->long_poll;
+	int64_t floor = stall_floor(loads, count, MAX(worst, 0), long_poll);
+
+	for (int x = 0; x < count; x++) {
+		if (loads[x].longest > floor)
+			canvas_text(canvas, x, 0, 1, STYLE_ALERT | STYLE_BOLD, "!");
+		else if (loads[x].longest > long_poll)
+			draw_level(canvas, x, STYLE_WARNING | STYLE_UNDERLINE, loads[x].busy);
+		else if (loads[x].busy > 0 || loads[x].longest != NONE)
+			draw_level(canvas, x, STYLE_BUSY, loads[x].busy);
+	}
+}
+
+struct figure
+percent_figure(double share)
+{
+	struct figure figure;
+
+	snprintf(figure.text, sizeof(figure.text), share > 0 && share < 0.005 ? "<1%%" : "%.0f%%",
+		 100 * share);
+	return figure;
+}
+
+struct figure
+cursor_words(const struct workers *self)
+{
+	const struct session *session = self->pane.session;
+	struct range cell = cursor_cell(self);
+	struct figure words;
+
+	snprintf(words.text, sizeof(words.text), "%.30s + %.12s",
+		 format_time(session->trace, session->settings->time, cell.start,
+			     cell.end - cell.start)
+			 .text,
+		 format_duration(cell.end - cell.start).text);
+	return words;
+}
+
+static struct figure
+summary_label(const struct trace *trace, UNUSED const struct lane *lane)
+{
+	return trace_is_scheduled(trace) ? (struct figure){ "workers" }
+					 : (struct figure){ "threads" };
+}
+
+static struct figure
+draw_summary(const struct workers *self, UNUSED const struct lane *lane,
+	     const struct canvas *canvas)
+{
+	const struct survey *survey = self->summary.result;
+	double busy = 0;
+
+	if (!survey)
+		return (struct figure){ "" };
+	canvas_fill(canvas, 0, 0, survey->count, STYLE_FAINT, GLYPH_DOT);
+	draw_loads(self, canvas, survey->cells, survey->count, self->worst);
+	for (int x = 0; x < survey->count; x++)
+		busy += survey->cells[x].busy / survey->count;
+	return percent_figure(busy);
+}
+
+static void
+summary_detail(struct workers *self, UNUSED const struct lane *lane, struct buffer *out)
+{
+	struct survey *survey = survey_new(self->pane.session->trace, cursor_cell(self), 1, NULL);
+
+	buffer_printf(out, "%s: %s busy on average", cursor_words(self).text,
+		      percent_figure(survey->cells[0].busy).text);
+	if (survey->cells[0].longest != NONE)
+		buffer_printf(out, ", longest poll %s", format_duration(survey->cells[0].longest).text);
+	buffer_add(out, ".");
+	free(survey);
+}
+
+const struct lane_kind summary_lane = { summary_label, draw_summary, summary_detail };
+
+struct figure
+track_lane_label(const struct trace *trace, const struct lane *lane)
+{
+	return track_label(trace, lane->track);
+}
+
+static struct figure
+draw_thread(const struct workers *self, const struct lane *lane, const struct canvas *canvas)
+{
+	const struct trace *trace = self->pane.session->trace;
+	const struct metric *on_cpu = metric_of_kind(trace, METRIC_ON_CPU);
+	const struct metric *off_cpu = metric_of_kind(trace, METRIC_OFF_CPU);
+	struct range window = self->pane.session->state.window;
+
+	for (int x = 0; x < self->cells; x++) {
+		struct range cell = window_cell(window, self->cells, x);
+
+		if (track_samples(trace, lane->track, on_cpu, cell) == 0) {
+			if (track_samples(trace, lane->track, off_cpu, cell) > 0)
+				canvas_fill(canvas, x, 0, 1, STYLE_WAITING, GLYPH_DOWN);
+		} else if (on_cpu->interval > 0 && cell.end - cell.start >= on_cpu->interval) {
+			draw_level(canvas, x, STYLE_BUSY, track_load(trace, lane->track, cell).busy);
+		} else {
+			canvas_fill(canvas, x, 0, 1, STYLE_BUSY, GLYPH_BULLET);
+		}
+	}
+	if (!on_cpu || on_cpu->interval == 0 || window.end - window.start < on_cpu->interval)
+		return (struct figure){ "" };
+	return percent_figure(track_load(trace, lane->track, window).busy);
+}
+
+static void
+thread_detail(struct workers *self, const struct lane *lane, struct buffer *out)
+{
+	const struct trace *trace = self->pane.session->trace;
+	struct range cell = cursor_cell(self);
+
+	buffer_printf(out, "%s: %s has %" PRId64 " CPU samples and %" PRId64 " off-CPU.",
+		      cursor_words(self).text, track_label(trace, lane->track).text,
+		      track_samples(trace, lane->track, metric_of_kind(trace, METRIC_ON_CPU), cell),
+		      track_samples(trace, lane->track, metric_of_kind(trace, METRIC_OFF_CPU), cell));
+}
+
+const struct lane_kind thread_lane = { track_lane_label, draw_thread, thread_detail };
+
+struct counter_words {
+	const char *label, *before, *after;
+};
+
+static const struct counter_words counter_words[] = {
+	[COUNTER_QUEUE] = { "queue", "up to ", " tasks in the global queue" },
+	[COUNTER_TASKS] = { "tasks", "up to ", " live tasks" },
+	[COUNTER_TASK_CHANGE] = { "tasks+-", "", " tasks since the trace began; no count was recorded" },
+};
+
+static const struct table *
+levels_of(const struct lane *lane)
+{
+	return lane->counter ? &lane->counter->levels : &lane->track->queue;
+}
+
+static bool
+is_change(const struct lane *lane)
+{
+	return lane->counter && lane->counter->kind == COUNTER_TASK_CHANGE;
+}
+
+static struct figure
+level_figure(const struct lane *lane, int64_t level)
+{
+	static const char *const prefixes[] = { "", "k", "M", "G" };
+	struct figure figure;
+	size_t prefix = 0;
+
+	for (; (level > 9999 || level < -9999 || (prefix > 0 && level > 999)) &&
+	       prefix + 1 < COUNT_OF(prefixes);
+	     prefix++)
+		level /= 1000;
+	snprintf(figure.text, sizeof(figure.text), "%s%" PRId64 "%s",
+		 is_change(lane) && level >= 0 ? "+" : "", level, prefixes[prefix]);
+	return figure;
+}
+
+static struct figure
+draw_levels(const struct workers *self, const struct lane *lane, const struct canvas *canvas)
+{
+	int64_t *peaks = allocate((size_t) self->cells, sizeof(*peaks)), low = 0, high = NONE;
+	bool is_queue = !lane->counter || lane->counter->kind == COUNTER_QUEUE;
+
+	for (int x = 0; x < self->cells; x++) {
+		peaks[x] = levels_peak(levels_of(lane),
+				       window_cell(self->pane.session->state.window, self->cells, x));
+		high = MAX(high, peaks[x]);
+		low = peaks[x] == NONE ? low : MIN(low, peaks[x]);
+	}
+	for (int x = 0; x < self->cells; x++) {
+		if (peaks[x] == 0 && !is_change(lane))
+			canvas_fill(canvas, x, 0, 1, STYLE_FAINT, GLYPH_DOT);
+		else if (peaks[x] != NONE)
+			draw_level(canvas, x, is_queue ? STYLE_WAITING : STYLE_PLAIN,
+				   ((double) peaks[x] - (double) low) /
+					   MAX((double) high - (double) low, GLYPH_LEVELS));
+	}
+	free(peaks);
+	return high == NONE ? (struct figure){ "" } : level_figure(lane, high);
+}
+
+static void
+levels_detail(struct workers *self, const struct lane *lane, struct buffer *out)
+{
+	static const struct counter_words local = { "", "up to ", " tasks in this worker's own queue" };
+	const struct counter_words *words = lane->counter ? &counter_words[lane->counter->kind] : &local;
+	int64_t peak = levels_peak(levels_of(lane), cursor_cell(self));
+
+	if (peak == NONE)
+		buffer_printf(out, "%s: nothing recorded yet.", cursor_words(self).text);
+	else
+		buffer_printf(out, "%s: %s%s%s%s.", cursor_words(self).text, words->before,
+			      is_change(lane) && peak >= 0 ? "+" : "", format_count((double) peak).text,
+			      words->after);
+}
+
+static struct figure
+levels_label(const struct trace *trace, const struct lane *lane)
+{
+	struct figure label;
+
+	if (lane->counter)
+		snprintf(label.text, sizeof(label.text), "%s", counter_words[lane->counter->kind].label);
+	else
+		snprintf(label.text, sizeof(label.text), "%.40s queue",
+			 track_label(trace, lane->track).text);
+	return label;
+}
+
+const struct lane_kind counter_lane = { levels_label, draw_levels, levels_detail };
+const struct lane_kind queue_lane = { levels_label, draw_levels, levels_detail };
+
+void
+add_legend(const struct workers *self, struct buffer *out)
+{
+	static const struct {
+		enum glyph glyph;
+		const char *text, *meaning;
+	} symbols[] = {
+		{ .text = "!", .meaning = "one of the longest polls in view, or the start of a long poll" },
+		{ GLYPH_BAR, NULL, "one poll" },
+		{ GLYPH_UPRIGHT, NULL, "the start of a poll that follows another" },
+		{ GLYPH_SHADE, NULL, "off the CPU: blocked, preempted or waiting for a CPU" },
+		{ GLYPH_DASHES, NULL, "a poll that is unfinished" },
+		{ GLYPH_ARROW, NULL, "where an unfinished poll or park was last seen" },
+		{ GLYPH_BULLET, NULL, "a CPU sample" },
+		{ GLYPH_DOWN, NULL, "an off-CPU sample: the thread left the CPU here" },
+		{ GLYPH_DOT, NULL, "parked; in a queue's row, empty" },
+		{ GLYPH_RULE, NULL, "awake, between polls" },
+		{ .text = "?", .meaning = "the worker moved to another thread at some time in here" },
+		{ .text = "[ ]", .meaning = "in the top row, the part of the trace in view" },
+	};
+	bool ascii = self->pane.session->ascii;
+
+	buffer_add(out, "\nSymbols\n  ");
+	for (int level = 0; level < GLYPH_LEVELS; level++)
+		buffer_add(out, glyph_text(ascii, GLYPH_LEVEL + level));
+	buffer_add(out, "  the busy share of a cell, underlined if it holds a long poll\n");
+	for (size_t i = 0; i < COUNT_OF(symbols); i++) {
+		const char *text = symbols[i].text;
+
+		buffer_printf(out, "  %s%*s%s\n", text ? text : glyph_text(ascii, symbols[i].glyph),
+			      GLYPH_LEVELS + 2 - (text ? (int) strlen(text) : 1), "", symbols[i].meaning);
+	}
+	buffer_add(out, "\nThe figure beside a row is its busy share, or its peak, in the window.\n"
+			"The selected range is reversed on the axis, and selected tracks underlined.\n");
+}
