@@ -1,6 +1,8 @@
 #include "report/command.h"
 
 const struct command command_table[] = {
+	{ "top", "functions by their own weight", report_top, NULL, COMMAND_COUNTS_IDLE, 20 },
+	{ "tree", "the call tree", report_tree, NULL, COMMAND_TAKES_INVERT, 200 },
 	{ "workers", "how each worker spent its time", report_workers, NULL, 0, 0 },
 	{ "poi", "points of interest, worst first", report_poi, check_poi, COMMAND_TAKES_KIND, 20 },
 	{ 0 },
