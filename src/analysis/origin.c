@@ -132,6 +132,13 @@ origins_free(struct origins *origins)
 	free(origins);
 }
 
+size_t
+origins_size(const struct origins *origins)
+{
+	return origins->trace->stacks.functions.count *
+	       (sizeof(*origins->files) + sizeof(*origins->verdicts));
+}
+
 static struct package
 guess_crate(const struct origins *origins, struct piece root)
 {

@@ -24,6 +24,9 @@ struct origins *origins_new(const struct trace *trace, const char *own);
 /* NULL is ignored. */
 void origins_free(struct origins *origins);
 
+/* In bytes. */
+size_t origins_size(const struct origins *origins);
+
 enum origin origin_of(const struct origins *origins, function_id function);
 
 /* The crate, package or library: "tokio", "net/http", "libc", "kernel"; or "" if unknown. */

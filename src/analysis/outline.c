@@ -1,0 +1,412 @@
+#include "analysis/outline.h"
+
+#include "analysis/names.h"
+
+#include <math.h>
+
+/* A mark is the clock's reading above these bits. A node obeys the newest of its own mark and the
+ * deep marks above it, so opening a whole subtree costs one mark. */
+enum {
+	MARK_OPEN = 1 << 0,
+	MARK_DEEP = 1 << 1,
+	MARK_TICK = 1 << 2,
+};
+
+struct row_list {
+	ARRAY(struct outline_row) rows;
+};
+
+static struct map
+copy_map(struct map map)
+{
+	if (map.entries)
+		map.entries =
+			(void *) copy_bytes(map.entries, (map.mask + 1) * sizeof(*map.entries));
+	return map;
+}
+
+struct folds
+folds_copy(const struct folds *folds)
+{
+	struct folds copy = *folds;
+
+	copy.marks = copy_map(folds->marks);
+	copy.unfolded = copy_map(folds->unfolded);
+	return copy;
+}
+
+void
+folds_free(struct folds *folds)
+{
+	map_free(&folds->marks);
+	map_free(&folds->unfolded);
+	*folds = (struct folds){ 0 };
+}
+
+static const struct tree_node *
+node_at(const struct outline *outline, node_id node)
+{
+	return tree_node(outline->tree, node);
+}
+
+static enum origin
+origin_at(const struct outline *outline, node_id node)
+{
+	return origin_of(outline->origins, node_at(outline, node)->function);
+}
+
+/* The heaviest child, or 0. */
+static node_id
+first_child(const struct outline *outline, node_id node)
+{
+	struct node_range children = tree_children(outline->tree, node);
+
+	return children.first < children.end ? children.first : 0;
+}
+
+/* Whether the stack leaves the program here, never to come back. */
+static bool
+is_system_call(const struct outline *outline, node_id node)
+{
+	node_id parent = node_at(outline, node)->parent;
+
+	if (origin_at(outline, node) != ORIGIN_SYSTEM || !parent ||
+	    origin_at(outline, parent) >= ORIGIN_SYSTEM)
+		return false;
+	while (node && origin_at(outline, node) >= ORIGIN_SYSTEM)
+		node = first_child(outline, node);
+	return !node;
+}
+
+static bool
+is_landmark(const struct outline *outline, node_id node)
+{
+	const struct tree_node *at = node_at(outline, node);
+	enum origin origin = origin_at(outline, node);
+
+	if (origin == ORIGIN_OWN)
+		return true;
+	/* Every off-CPU stack ends in the scheduler, so that leaf says nothing. */
+	if (at->weight.self != 0 && fabs(at->weight.self) * 10 >= fabs(at->weight.total))
+		return origin != ORIGIN_KERNEL ||
+		       !is_kernel_plumbing(
+			       function_name(outline->tree->profile.trace, at->function));
+	return is_system_call(outline, node);
+}
+
+static bool
+is_unfolded(const struct outline *outline, node_id node)
+{
+	return node && map_get(&outline->folds.unfolded, node_at(outline, node)->path);
+}
+
+static bool
+can_fold(const struct outline *outline, node_id node)
+{
+	return !outline->folds.unfold_all && !is_unfolded(outline, node) &&
+	       !is_landmark(outline, node);
+}
+
+static struct run
+run_from(const struct outline *outline, node_id first)
+{
+	struct call_weight weight = node_at(outline, first)->weight;
+	struct run run = { first, first, 1, weight.self, false };
+	bool folds = can_fold(outline, first),
+	     in_kernel = origin_at(outline, first) == ORIGIN_KERNEL;
+	node_id next;
+
+	while ((next = first_child(outline, run.last)) && folds &&
+	       fabs(node_at(outline, next)->weight.total) * 2 > fabs(weight.total) &&
+	       (origin_at(outline, next) == ORIGIN_KERNEL) == in_kernel &&
+	       can_fold(outline, next)) {
+		run.last = next;
+		run.length++;
+		run.self += node_at(outline, next)->weight.self;
+		run.has_children |= tree_has_siblings(outline->tree, next);
+	}
+	run.has_children |= next != 0;
+	return run;
+}
+
+struct run
+outline_run(const struct outline *outline, size_t row)
+{
+	return run_from(outline, outline->rows.items[row].node);
+}
+
+node_id
+outline_destination(const struct outline *outline, struct run run)
+{
+	node_id node = first_child(outline, run.last);
+
+	while (node && !is_landmark(outline, node))
+		node = first_child(outline, node);
+	return node;
+}
+
+/* Sets `open`, and returns the deep mark that the row's children inherit. */
+static uint32_t
+apply_marks(const struct outline *outline, struct outline_row *row)
+{
+	const struct tree_node *node = node_at(outline, row->node);
+	uint32_t own = (uint32_t) map_get(&outline->folds.marks, node->path);
+	uint32_t mark = MAX(own, row->inherited);
+
+	if (mark)
+		row->open = mark & MARK_OPEN;
+	else
+		row->open = !outline->folds.ignore_heaviest &&
+			    node->depth < outline->heaviest.count &&
+			    outline->heaviest.items[node->depth] == row->node;
+	return mark & MARK_DEEP ? mark : row->inherited;
+}
+
+/* Lightest first. Of equal branches, that which leaves the run last is its continuation. */
+static int
+compare_pending(const void *first, const void *second, void *tree)
+{
+	node_id a = ((const struct outline_row *) first)->node;
+	node_id b = ((const struct outline_row *) second)->node;
+	const struct tree_node *left = tree_node(tree, a), *right = tree_node(tree, b);
+	int order = COMPARE(fabs(left->weight.total), fabs(right->weight.total));
+
+	order = order ? order : COMPARE(left->depth, right->depth);
+	return order ? order : COMPARE(b, a);
+}
+
+/* Pushes a run's children, the first last, as copies of `child`. */
+static void
+push_children(const struct outline *outline, struct run run, struct outline_row child,
+	      struct row_list *pending)
+{
+	size_t base = pending->rows.count, count;
+
+	for (node_id node = run.first;; node = first_child(outline, node)) {
+		struct node_range children = tree_children(outline->tree, node);
+
+		for (child.node = children.end; child.node-- > children.first + (node != run.last);)
+			array_push(&pending->rows, child);
+		if (node == run.last)
+			break;
+	}
+	count = pending->rows.count - base;
+	if (run.length > 1 && count > 1)
+		qsort_r(pending->rows.items + base, count, sizeof(child), compare_pending,
+			outline->tree);
+	/* An only child is indented too if its parent has siblings, or it would pass for one. */
+	for (size_t i = base; i < pending->rows.count; i++) {
+		pending->rows.items[i].indent +=
+			child.level > 0 && (count > 1 || child.has_siblings);
+		pending->rows.items[i].has_siblings = count > 1;
+	}
+}
+
+/* Lists the pending rows, last first, each followed by all that shows within it. */
+static void
+list_rows(const struct outline *outline, struct row_list *pending, struct row_list *out)
+{
+	while (pending->rows.count > 0) {
+		struct outline_row row = pending->rows.items[--pending->rows.count];
+		uint32_t inherited = apply_marks(outline, &row);
+
+		array_push(&out->rows, row);
+		if (!row.open)
+			continue;
+		row.level++;
+		row.inherited = inherited;
+		push_children(outline, run_from(outline, row.node), row, pending);
+	}
+	array_free(&pending->rows);
+}
+
+/* Puts what `pending` lists in place of the rows from `first` to `end`. */
+static void
+replace_rows(struct outline *outline, size_t first, size_t end, struct row_list *pending)
+{
+	struct row_list made = { 0 };
+	size_t after = outline->rows.count - end, size = sizeof(struct outline_row);
+
+	list_rows(outline, pending, &made);
+	outline->rows.count = first + made.rows.count + after;
+	array_reserve(&outline->rows, outline->rows.count);
+	if (made.rows.count > 0) {
+		memmove(outline->rows.items + first + made.rows.count, outline->rows.items + end,
+			after * size);
+		memcpy(outline->rows.items + first, made.rows.items, made.rows.count * size);
+	}
+	array_free(&made.rows);
+}
+
+static void
+refresh(struct outline *outline, size_t row)
+{
+	struct row_list pending = { 0 };
+	size_t end = row + 1;
+
+	while (end < outline->rows.count &&
+	       outline->rows.items[end].level > outline->rows.items[row].level)
+		end++;
+	array_push(&pending.rows, outline->rows.items[row]);
+	replace_rows(outline, row, end, &pending);
+}
+
+void
+outline_rebuild(struct outline *outline)
+{
+	struct row_list pending = { 0 };
+
+	if (outline->tree) {
+		uint64_t mark = map_get(&outline->folds.marks, node_at(outline, 0)->path);
+
+		push_children(outline, (struct run){ .length = 1 },
+			      (struct outline_row){ .inherited = (uint32_t) mark }, &pending);
+	}
+	replace_rows(outline, 0, outline->rows.count, &pending);
+}
+
+void
+outline_show(struct outline *outline, struct tree *tree, const struct origins *origins)
+{
+	outline->tree = tree;
+	outline->origins = origins;
+	outline->folds.ignore_heaviest = false;
+	outline->heaviest.count = 0;
+	if (tree) {
+		node_id node = tree_heaviest(tree, 0);
+
+		array_extend(&outline->heaviest, node_at(outline, node)->depth + 1);
+		for (; node; node = node_at(outline, node)->parent)
+			outline->heaviest.items[node_at(outline, node)->depth] = node;
+	}
+	outline_rebuild(outline);
+}
+
+void
+outline_free(struct outline *outline)
+{
+	folds_free(&outline->folds);
+	array_free(&outline->heaviest);
+	array_free(&outline->rows);
+}
+
+size_t
+outline_find(const struct outline *outline, node_id node)
+{
+	size_t found = 0, depths = node_at(outline, node)->depth + 1;
+	node_id *path = allocate(depths, sizeof(*path));
+
+	for (; node; node = node_at(outline, node)->parent)
+		path[node_at(outline, node)->depth] = node;
+	for (size_t row = 0; row < outline->rows.count; row++) {
+		node_id first = outline->rows.items[row].node;
+		uint32_t depth = node_at(outline, first)->depth;
+
+		if (depth < depths && path[depth] == first)
+			found = row;
+	}
+	free(path);
+	return found;
+}
+
+size_t
+outline_parent(const struct outline *outline, size_t row)
+{
+	uint32_t level = outline->rows.items[row].level;
+
+	while (level > 0 && outline->rows.items[row].level >= level)
+		row--;
+	return row;
+}
+
+static void
+mark(struct outline *outline, node_id node, uint32_t bits)
+{
+	outline->folds.clock += MARK_TICK;
+	map_put(&outline->folds.marks, node_at(outline, node)->path, outline->folds.clock | bits);
+}
+
+/* Every frame of a run is marked, since in another tree any of them may start one. */
+void
+outline_open(struct outline *outline, size_t row, bool open, bool deep)
+{
+	struct run run = outline_run(outline, row);
+
+	for (node_id node = run.last; open && node != run.first;
+	     node = node_at(outline, node)->parent)
+		mark(outline, node, MARK_OPEN);
+	mark(outline, run.first, (open ? MARK_OPEN : 0) | (deep ? MARK_DEEP : 0));
+	refresh(outline, row);
+}
+
+void
+outline_open_all(struct outline *outline, bool open)
+{
+	map_free(&outline->folds.marks);
+	outline->folds.ignore_heaviest = true;
+	if (open)
+		mark(outline, 0, MARK_OPEN | MARK_DEEP);
+	else
+		map_free(&outline->folds.unfolded);
+	outline_rebuild(outline);
+}
+
+/* Opens one node, leaving a deep mark that already does so. */
+static void
+open_node(struct outline *outline, node_id node, bool unfold)
+{
+	uint64_t path = node_at(outline, node)->path;
+
+	if ((map_get(&outline->folds.marks, path) & (MARK_OPEN | MARK_DEEP)) !=
+	    (MARK_OPEN | MARK_DEEP))
+		mark(outline, node, MARK_OPEN);
+	if (unfold)
+		map_put(&outline->folds.unfolded, path, true);
+}
+
+void
+outline_unfold(struct outline *outline, size_t row)
+{
+	struct run run = outline_run(outline, row);
+
+	for (node_id node = run.last; run.length-- > 0; node = node_at(outline, node)->parent)
+		open_node(outline, node, true);
+	refresh(outline, row);
+}
+
+bool
+outline_refold(struct outline *outline, size_t row)
+{
+	node_id node = outline->rows.items[row].node;
+
+	if (outline->folds.unfold_all || !is_unfolded(outline, node))
+		return false;
+	while (is_unfolded(outline, node_at(outline, node)->parent) &&
+	       first_child(outline, node_at(outline, node)->parent) == node)
+		node = node_at(outline, node)->parent;
+	for (; is_unfolded(outline, node); node = first_child(outline, node))
+		map_remove(&outline->folds.unfolded, node_at(outline, node)->path);
+	outline_rebuild(outline);
+	return true;
+}
+
+size_t
+outline_reveal(struct outline *outline, node_id node, bool alone)
+{
+	size_t row = outline_find(outline, node);
+
+	/* Taking a frame out of an open fold must not hide the rest of the fold. */
+	if (alone && can_fold(outline, node)) {
+		open_node(outline, node, true);
+		for (node_id below = first_child(outline, node); below && can_fold(outline, below);
+		     below = first_child(outline, below))
+			open_node(outline, below, false);
+	} else if (outline->rows.items[row].node == node) {
+		return row;
+	}
+	for (node_id above = node_at(outline, node)->parent; above;
+	     above = node_at(outline, above)->parent)
+		open_node(outline, above, false);
+	refresh(outline, row);
+	return outline_find(outline, node);
+}

@@ -1,0 +1,424 @@
+/* The call tree of the selection. */
+#include "analysis/names.h"
+#include "analysis/settings.h"
+#include "analysis/tree_search.h"
+#include "ui/pane.h"
+#include "ui/panes/tree_queries.h"
+#include "ui/panes/tree_rows.h"
+
+enum {
+	STEP_LIMIT = 1000, /* For a count before `h` or `l`. */
+};
+
+struct tree_view {
+	struct pane pane;
+	struct query calls, tree, origins;
+	struct outline outline;
+	struct folds bookmark;
+	struct tree_hits hits;
+	char *pattern;        /* That of `hits`, or NULL. */
+	uint64_t place, home; /* The path of the cursor's node: now, and when the tree was new. */
+	int height;
+};
+
+static struct tree_view *
+view_of(struct pane *pane)
+{
+	return (struct tree_view *) pane;
+}
+
+static bool
+has_rows(const struct tree_view *view)
+{
+	return view->outline.rows.count > 0;
+}
+
+static node_id
+cursor_node(const struct tree_view *view)
+{
+	return view->outline.rows.items[view->pane.list.cursor].node;
+}
+
+static const char *
+cursor_name(const struct tree_view *view)
+{
+	const struct tree *tree = view->outline.tree;
+
+	return function_name(tree->profile.trace, tree_node(tree, cursor_node(view))->function);
+}
+
+static void
+go_to_row(struct tree_view *view, size_t row)
+{
+	list_set_count(&view->pane.list, view->outline.rows.count);
+	list_go(&view->pane.list, row);
+}
+
+/* Shows the end of the path to `leaf`, with the cursor on the innermost application frame. */
+static void
+show_path(struct tree_view *view, node_id leaf)
+{
+	const struct outline *outline = &view->outline;
+	struct list *list = &view->pane.list;
+	size_t last = outline_find(outline, leaf), height = (size_t) MAX(list->height, 1), row;
+	node_id own = leaf;
+
+	while (own &&
+	       origin_of(outline->origins, tree_node(outline->tree, own)->function) != ORIGIN_OWN)
+		own = tree_node(outline->tree, own)->parent;
+	row = own ? outline_find(outline, own) : last;
+	list_set_count(list, outline->rows.count);
+	list->top = MIN(last < height ? 0 : last + 1 - height, row);
+	list_go(list, row);
+}
+
+static bool
+applies(const struct trace *trace)
+{
+	return trace->metrics.count > 0 && trace->stacks.nodes.count > 1;
+}
+
+static void
+forget_hits(struct tree_view *view)
+{
+	tree_hits_free(&view->hits);
+	free(view->pattern);
+	view->pattern = NULL;
+}
+
+static void
+free_view(struct pane *pane)
+{
+	struct tree_view *view = view_of(pane);
+
+	forget_hits(view);
+	folds_free(&view->bookmark);
+	outline_free(&view->outline);
+}
+
+/* Returns whether any result has changed. */
+static bool
+ask(struct tree_view *view)
+{
+	struct pane *pane = &view->pane;
+	const struct selection *selection = &pane->session->state.selection;
+	const char *own = pane->session->settings->own;
+	struct question origins = { .type = &origins_query, .key = hash_bytes(own, strlen(own)) };
+	struct question calls = { .type = &calls_query,
+				  .key = selection_hash(selection, SELECTION_SHAPE),
+				  .selection = selection };
+	struct question tree = { .type = &tree_query,
+				 .key = selection_hash(selection, SELECTION_ALL),
+				 .selection = selection };
+	bool changed = pane_ask(pane, &view->origins, &origins);
+
+	pane_ask(pane, &view->calls, &calls);
+	if (view->calls.pending)
+		return changed;
+	tree.basis = view->calls.result ? &view->calls : NULL;
+	return pane_ask(pane, &view->tree, &tree) || changed;
+}
+
+/* Someone reading the tree keeps their place if it is still on show. */
+static void
+place_cursor(struct tree_view *view)
+{
+	const struct outline *outline = &view->outline;
+
+	for (size_t row = 0; view->pane.focused && row < outline->rows.count; row++) {
+		if (tree_node(outline->tree, outline->rows.items[row].node)->path == view->place) {
+			go_to_row(view, row);
+			return;
+		}
+	}
+	show_path(view, *array_last(&outline->heaviest));
+}
+
+static void
+update(struct pane *pane)
+{
+	struct tree_view *view = view_of(pane);
+	struct state *state = &pane->session->state;
+	bool changed = ask(view);
+
+	pane->list.header = pane->height > 3;
+	list_fit(&pane->list, pane->height);
+	if (changed) {
+		forget_hits(view);
+		outline_show(&view->outline, view->origins.result ? view->tree.result : NULL,
+			     view->origins.result);
+		list_set_count(&pane->list, view->outline.rows.count);
+	}
+	if (!has_rows(view))
+		return;
+	if (changed)
+		place_cursor(view);
+	else if (pane->height != view->height && !pane->focused &&
+		 tree_node(view->outline.tree, cursor_node(view))->path == view->home)
+		show_path(view, *array_last(&view->outline.heaviest));
+	view->height = pane->height;
+	view->place = tree_node(view->outline.tree, cursor_node(view))->path;
+	if (changed)
+		view->home = view->place;
+	if (pane->focused &&
+	    (!state->function || strcmp(state->function, cursor_name(view)) != 0)) {
+		free(state->function);
+		state->function = copy_string(cursor_name(view));
+	}
+}
+
+static void
+title(struct pane *pane, UNUSED struct buffer *left, struct buffer *right)
+{
+	const struct tree *tree = view_of(pane)->outline.tree;
+	const struct metric *metric = tree ? tree->profile.metric : NULL;
+	double total;
+
+	if (!metric)
+		return;
+	total = tree_node(tree, 0)->weight.total;
+	buffer_printf(right, "%s %s %s", trace_text(tree->profile.trace, metric->name),
+		      glyph_text(pane->session->ascii, GLYPH_SEPARATOR),
+		      format_value(metric->unit, total).text);
+	if (metric->unit == UNIT_SAMPLES)
+		buffer_add(right, total == 1 ? " sample" : " samples");
+}
+
+static const char *
+advice(const struct profile *profile)
+{
+	if (profile->tally.idle > 0)
+		return ":idle counts them, gm tries the next metric, Backspace widens";
+	if (profile->tally.filtered > 0)
+		return "u undoes the filter; & then Enter clears every filter";
+	if (profile->trace->metrics.count > 1)
+		return "gm tries the next metric, Backspace widens the selection";
+	return "Backspace widens the selection";
+}
+
+static void
+draw(struct pane *pane, const struct canvas *canvas)
+{
+	const struct tree_view *view = view_of(pane);
+	const struct tree *tree = view->outline.tree;
+	struct buffer why = { 0 };
+
+	if (has_rows(view)) {
+		draw_outline(&view->outline, &pane->list, canvas, pane->focused);
+	} else if (pane_pending(pane, false)) {
+		return;
+	} else if (!tree) {
+		canvas_printf(canvas, 1, 0, STYLE_ALERT, "%s",
+			      view->tree.result ? view->origins.error.message
+						: view->tree.error.message);
+	} else {
+		explain_no_stacks(&why, tree->profile.trace, &pane->session->state.selection,
+				  &tree->profile.tally);
+		canvas_printf(canvas, 1, 0, STYLE_PLAIN, "%s", buffer_text(&why));
+		canvas_printf(canvas, 1, 1, STYLE_FAINT, "%s", advice(&tree->profile));
+		buffer_free(&why);
+	}
+}
+
+/* Shows a row's children, or failing that its folded frames. Returns false if neither is hidden. */
+static bool
+open_row(struct outline *outline, size_t row)
+{
+	struct run run = outline_run(outline, row);
+
+	if (run.has_children && !outline->rows.items[row].open)
+		outline_open(outline, row, true, false);
+	else if (run.length > 1)
+		outline_unfold(outline, row);
+	else
+		return false;
+	return true;
+}
+
+static bool
+shows_children(const struct outline *outline, size_t row)
+{
+	return outline->rows.items[row].open && outline_run(outline, row).has_children;
+}
+
+/* As in vi: the innermost thing that is open around the cursor. */
+static void
+close_row(struct outline *outline, size_t row)
+{
+	if (!outline_refold(outline, row))
+		outline_open(outline,
+			     shows_children(outline, row) ? row : outline_parent(outline, row),
+			     false, false);
+}
+
+/* One step of `h` or `l`. Returns the cursor's new row. */
+static size_t
+step_sideways(struct outline *outline, size_t row, bool right)
+{
+	if (right)
+		return open_row(outline, row) || !shows_children(outline, row) ? row : row + 1;
+	if (!shows_children(outline, row))
+		return outline_parent(outline, row);
+	outline_open(outline, row, false, false);
+	return row;
+}
+
+/* Returns false for an action that is not about opening and closing. */
+static bool
+change_outline(struct outline *outline, size_t row, enum action action)
+{
+	switch (action) {
+	case ACTION_OPEN:
+		open_row(outline, row);
+		return true;
+	case ACTION_CLOSE:
+		close_row(outline, row);
+		return true;
+	case ACTION_SELECT:
+	case ACTION_TOGGLE:
+		if (!open_row(outline, row) && !outline_refold(outline, row))
+			outline_open(outline, row, false, false);
+		return true;
+	case ACTION_OPEN_BELOW:
+		outline_open(outline, row, true, true);
+		return true;
+	case ACTION_OPEN_ALL:
+	case ACTION_CLOSE_ALL:
+		outline_open_all(outline, action == ACTION_OPEN_ALL);
+		return true;
+	case ACTION_FOLD:
+		outline->folds.unfold_all = !outline->folds.unfold_all;
+		outline_rebuild(outline);
+		return true;
+	default:
+		return false;
+	}
+}
+
+static enum reaction
+act(struct pane *pane, const struct request *request)
+{
+	struct tree_view *view = view_of(pane);
+	struct outline *outline = &view->outline;
+	size_t row = pane->list.cursor;
+	node_id node;
+
+	if (!has_rows(view))
+		return REACTION_IGNORED;
+	node = cursor_node(view);
+	if (request->action == ACTION_LEFT || request->action == ACTION_RIGHT) {
+		size_t steps = MIN((size_t) MAX(request->count, 1), STEP_LIMIT);
+
+		while (steps-- > 0)
+			row = step_sideways(outline, row, request->action == ACTION_RIGHT);
+		go_to_row(view, row);
+	} else if (request->action == ACTION_HEAVIEST) {
+		node = tree_heaviest(outline->tree, node);
+		outline_reveal(outline, node, false);
+		show_path(view, node);
+	} else if (change_outline(outline, row, request->action)) {
+		go_to_row(view, outline_find(outline, node));
+	} else {
+		return REACTION_IGNORED;
+	}
+	return REACTION_DONE;
+}
+
+static const char *
+hints(struct pane *pane)
+{
+	return has_rows(view_of(pane)) ? "h/l close/open  e heaviest  zf unfold  & filter"
+				       : "gm metric  Backspace widen";
+}
+
+static void
+detail(struct pane *pane, struct buffer *out)
+{
+	if (has_rows(view_of(pane)))
+		describe_row(out, &view_of(pane)->outline, pane->list.cursor);
+}
+
+static void
+details(struct pane *pane, struct buffer *out)
+{
+	if (has_rows(view_of(pane)))
+		describe_row_fully(out, &view_of(pane)->outline, pane->list.cursor);
+}
+
+static void
+copy(struct pane *pane, struct buffer *out)
+{
+	if (has_rows(view_of(pane)))
+		name_row(out, &view_of(pane)->outline, pane->list.cursor);
+}
+
+static void
+symbol(struct pane *pane, struct buffer *out)
+{
+	if (has_rows(view_of(pane)))
+		buffer_add(out, cursor_name(view_of(pane)));
+}
+
+static struct hits
+search(struct pane *pane, struct regex *regex, enum search_way way)
+{
+	struct tree_view *view = view_of(pane);
+	struct tree *tree = view->outline.tree;
+	size_t rank, count;
+
+	if (!has_rows(view))
+		return (struct hits){ 0 };
+	if (!view->pattern || strcmp(view->pattern, regex_pattern(regex)) != 0) {
+		forget_hits(view);
+		view->hits = tree_search(tree, regex);
+		view->pattern = copy_string(regex_pattern(regex));
+	}
+	count = view->hits.count;
+	if (count == 0)
+		return (struct hits){ 0 };
+	rank = tree_hits_before(tree, &view->hits, cursor_node(view));
+	if (way == SEARCH_BACKWARD)
+		rank += count - 1;
+	else if (way == SEARCH_FORWARD &&
+		 outline_run(&view->outline, pane->list.cursor).length == 1)
+		rank += tree_is_hit(tree, &view->hits, cursor_node(view));
+	rank %= count;
+	go_to_row(view, outline_reveal(&view->outline, tree_hit(tree, &view->hits, rank), true));
+	return (struct hits){ .position = rank + 1, .count = count };
+}
+
+static void
+bookmark(struct pane *pane, bool restore)
+{
+	struct tree_view *view = view_of(pane);
+	struct folds *to = restore ? &view->outline.folds : &view->bookmark;
+	const struct folds *from = restore ? &view->bookmark : &view->outline.folds;
+	bool moved = from->clock != to->clock || from->unfolded.count != to->unfolded.count;
+
+	folds_free(to);
+	*to = folds_copy(from);
+	if (restore && moved) {
+		outline_rebuild(&view->outline);
+		list_set_count(&pane->list, view->outline.rows.count);
+	}
+}
+
+const struct pane_type tree_pane = {
+	.name = "Tree",
+	.slot = SLOT_VIEWS,
+	.groups = GROUP_TREE,
+	.size = sizeof(struct tree_view),
+	.applies = applies,
+	.free = free_view,
+	.update = update,
+	.title = title,
+	.draw = draw,
+	.act = act,
+	.hints = hints,
+	.detail = detail,
+	.details = details,
+	.copy = copy,
+	.symbol = symbol,
+	.search = search,
+	.bookmark = bookmark,
+};

@@ -1,0 +1,16 @@
+/* The queries behind any view of stacks. Panes that ask the same ones share the results. */
+#ifndef TRAWL_UI_PANES_TREE_QUERIES_H
+#define TRAWL_UI_PANES_TREE_QUERIES_H
+
+#include "ui/query.h"
+
+/* A struct calls, which depends on SELECTION_SHAPE. */
+extern const struct query_type calls_query;
+
+/* A struct tree, which depends on the whole selection. Its basis, if any, is the calls. */
+extern const struct query_type tree_query;
+
+/* A struct origins, which depends on the setting `own`. */
+extern const struct query_type origins_query;
+
+#endif

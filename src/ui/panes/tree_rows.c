@@ -1,0 +1,320 @@
+#include "ui/panes/tree_rows.h"
+
+#include "analysis/names.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+
+enum {
+	SHARE_WIDTH = 7,
+	WIDE = 110,          /* From this width on there is room for the lesser columns. */
+	PACKAGES_SHOWN = 4,  /* In a fold's label... */
+	FRAMES_SCANNED = 96, /* ...from among its first frames. */
+};
+
+/* The widths of the columns, 0 for those left out. */
+struct columns {
+	int value, total_share, self_share;
+	uint32_t shift; /* Indentation that has scrolled off to the left. */
+};
+
+static const char *
+name_of(const struct outline *outline, node_id node)
+{
+	return function_name(outline->tree->profile.trace,
+			     tree_node(outline->tree, node)->function);
+}
+
+static enum origin
+origin_of_node(const struct outline *outline, node_id node)
+{
+	return origin_of(outline->origins, tree_node(outline->tree, node)->function);
+}
+
+static struct figure
+package_of(const struct outline *outline, node_id node)
+{
+	return origin_package(outline->origins, tree_node(outline->tree, node)->function);
+}
+
+/* The next frame of a run, or 0 after its last. */
+static node_id
+next_in_run(const struct outline *outline, struct run run, node_id node)
+{
+	return node == run.last ? 0 : tree_children(outline->tree, node).first;
+}
+
+/* Appends `prefix` and "file:line", if the file is known. */
+static void
+add_position(struct buffer *out, const struct outline *outline, node_id node, const char *prefix,
+	     bool whole_path)
+{
+	const struct trace *trace = outline->tree->profile.trace;
+	const struct frame *frame =
+		&trace->stacks.frames.items[tree_node(outline->tree, node)->weight.frame];
+	const struct function *function = &trace->stacks.functions.items[frame->function];
+	const char *file = trace_text(trace, frame->file ? frame->file : function->file);
+	uint32_t line = frame->line ? frame->line : function->line;
+
+	if (!*file)
+		return;
+	buffer_printf(out, "%s%s", prefix, whole_path ? file : base_name(file));
+	if (line)
+		buffer_printf(out, ":%" PRIu32, line);
+}
+
+/* "61 frames: tokio, hyper, axum". The standard library is everywhere, so it is named only alone.
+ */
+static void
+add_packages(struct buffer *out, const struct outline *outline, struct run run)
+{
+	struct figure names[PACKAGES_SHOWN];
+	size_t count = 0, scanned = 0;
+
+	for (node_id node = run.first; node && count < PACKAGES_SHOWN && scanned++ < FRAMES_SCANNED;
+	     node = next_in_run(outline, run, node)) {
+		size_t i = 0;
+
+		if (origin_of_node(outline, node) != ORIGIN_DEPENDENCY)
+			continue;
+		names[count] = package_of(outline, node);
+		while (strcmp(names[i].text, names[count].text) != 0)
+			i++;
+		count += i == count && names[i].text[0];
+	}
+	if (count == 0)
+		names[count++] = package_of(outline, run.last);
+	buffer_printf(out, "%" PRIu32 " frames", run.length);
+	for (size_t i = 0; i < count && names[i].text[0]; i++)
+		buffer_printf(out, "%s%s", i ? ", " : ": ", names[i].text);
+}
+
+/* "expand_fdtable → synchronize_rcu": the last two frames that say anything. */
+static void
+add_kernel_path(struct buffer *out, const struct outline *outline, struct run run, bool ascii)
+{
+	node_id outer = 0, inner = 0;
+
+	for (node_id node = run.first; node; node = next_in_run(outline, run, node)) {
+		if (!is_kernel_plumbing(name_of(outline, node))) {
+			outer = inner;
+			inner = node;
+		}
+	}
+	if (outer) {
+		short_name(out, name_of(outline, outer));
+		buffer_printf(out, " %s ", glyph_text(ascii, GLYPH_ARROW));
+	}
+	short_name(out, name_of(outline, inner ? inner : run.last));
+}
+
+static void
+label_fold(struct buffer *out, const struct outline *outline, const struct outline_row *row,
+	   struct run run, bool ascii)
+{
+	const char *ellipsis = glyph_text(ascii, GLYPH_ELLIPSIS);
+	node_id caller = tree_node(outline->tree, run.first)->parent, destination;
+
+	if (origin_of_node(outline, run.first) == ORIGIN_KERNEL) {
+		add_kernel_path(out, outline, run, ascii);
+		buffer_printf(out, " %s %" PRIu32 " frames", ellipsis, run.length);
+		return;
+	}
+	/* Where the application hands over for good, what it asked for is half the story. */
+	destination = outline_destination(outline, run);
+	if (caller && origin_of_node(outline, caller) == ORIGIN_OWN &&
+	    (!destination || origin_of_node(outline, destination) != ORIGIN_OWN)) {
+		short_name(out, name_of(outline, run.first));
+		buffer_add(out, " ");
+	}
+	buffer_printf(out, "%s ", ellipsis);
+	if (!row->open && destination) {
+		buffer_printf(out, "%" PRIu32 " frames %s ", run.length,
+			      glyph_text(ascii, GLYPH_ARROW));
+		short_name(out, name_of(outline, destination));
+	} else {
+		add_packages(out, outline, run);
+	}
+}
+
+/* Where the application's frames are, and whose the others are. */
+static void
+label_place(struct buffer *out, const struct outline *outline, const struct outline_row *row,
+	    struct run run, bool wide)
+{
+	enum origin origin = origin_of_node(outline, run.first);
+
+	if (origin == ORIGIN_OWN) {
+		add_position(out, outline, run.first, "", false);
+	} else if (run.length == 1) {
+		buffer_add(out, package_of(outline, run.first).text);
+		if (wide)
+			add_position(out, outline, run.first, " ", false);
+	} else if (origin == ORIGIN_KERNEL || !row->open) {
+		buffer_add(out, package_of(outline, run.first).text);
+	}
+}
+
+static unsigned
+style_of_run(const struct outline *outline, struct run run)
+{
+	enum origin origin = origin_of_node(outline, run.first);
+
+	if (origin == ORIGIN_OWN)
+		return STYLE_OWN;
+	if (origin == ORIGIN_KERNEL)
+		return STYLE_KERNEL;
+	return run.length > 1 ? STYLE_FAINT : STYLE_PLAIN;
+}
+
+static int
+draw_weight(const struct canvas *canvas, int x, int y, const struct profile *profile, double value,
+	    int width, int share_width)
+{
+	if (value == 0)
+		canvas_fill(canvas, x + width - 1, y, 1, STYLE_FAINT, GLYPH_DASH);
+	else
+		canvas_right(canvas, x, y, width, STYLE_PLAIN,
+			     format_value(profile->metric->unit, value).text);
+	if (value != 0 && share_width > 0)
+		canvas_printf(canvas, x + width, y, STYLE_FIGURE, "%*.1f%%", share_width - 1,
+			      100 * value / profile->magnitude);
+	return x + width + share_width;
+}
+
+static void
+draw_row(const struct outline *outline, size_t index, const struct canvas *canvas, int y,
+	 const struct columns *columns)
+{
+	const struct profile *profile = &outline->tree->profile;
+	const struct outline_row *row = &outline->rows.items[index];
+	struct run run = outline_run(outline, index);
+	struct call_weight weight = tree_node(outline->tree, run.first)->weight;
+	struct buffer label = { 0 }, place = { 0 };
+	const char *note = run.length == 1 ? inlining_note(weight.marks) : "";
+	int x = draw_weight(canvas, 1, y, profile, weight.total, columns->value,
+			    columns->total_share);
+	int end = canvas->width - 1;
+
+	x = draw_weight(canvas, x, y, profile, run.self, columns->value, columns->self_share) + 2;
+	if (row->indent < columns->shift)
+		canvas_fill(canvas, x - 1, y, 1, STYLE_FAINT, GLYPH_ELLIPSIS);
+	else
+		x += 2 * (int) MIN(row->indent - columns->shift, (uint32_t) canvas->width);
+	if (run.has_children || run.length > 1)
+		canvas_fill(canvas, x, y, 1, STYLE_FAINT,
+			    row->open && run.has_children ? GLYPH_OPEN : GLYPH_CLOSED);
+	x += 2;
+	if (run.length > 1)
+		label_fold(&label, outline, row, run, canvas->ascii);
+	else
+		short_name(&label, name_of(outline, run.first));
+	label_place(&place, outline, row, run, canvas->width >= WIDE);
+
+	/* The name comes first, then the place, then the note, each whole or not at all. */
+	x = canvas_name(canvas, x, y, end - x, style_of_run(outline, run), buffer_text(&label));
+	if (place.size > 0 && x + 2 + text_width(buffer_text(&place)) <= end)
+		end = canvas_right(canvas, x, y, end - x, STYLE_FAINT, buffer_text(&place)) - 1;
+	if (x + text_width(note) <= end)
+		canvas_text(canvas, x, y, end - x, STYLE_FAINT, note);
+	buffer_free(&label);
+	buffer_free(&place);
+}
+
+static struct columns
+plan_columns(const struct outline *outline, const struct list *list, int width)
+{
+	const struct profile *profile = &outline->tree->profile;
+	enum unit unit = profile->metric->unit;
+	int widest = (int) strlen(format_value(unit, profile->magnitude).text);
+	uint32_t step = (uint32_t) MAX(width / 16, 1);
+	uint32_t indent = outline->rows.items[list->cursor].indent;
+	struct columns columns = {
+		.value = 1 + MAX(widest, unit == UNIT_BYTES || unit == UNIT_NANOSECONDS ? 8 : 5),
+		/* In steps, so that most moves leave the other rows where they are. */
+		.shift = indent < 2 * step ? 0 : (indent / step - 1) * step,
+	};
+
+	if (profile_has_shares(profile)) {
+		columns.total_share = SHARE_WIDTH;
+		columns.self_share = width >= WIDE ? SHARE_WIDTH : 0;
+	}
+	return columns;
+}
+
+void
+draw_outline(const struct outline *outline, const struct list *list, const struct canvas *canvas,
+	     bool focused)
+{
+	struct columns columns = plan_columns(outline, list, canvas->width);
+
+	if (list->header > 0)
+		canvas_printf(canvas, 1, 0, STYLE_HEADING, "%*s%*s%*s%*s", columns.value, "total",
+			      columns.total_share, columns.total_share ? "%" : "", columns.value,
+			      "self", columns.self_share, columns.self_share ? "%" : "");
+	for (size_t row = list->top; row < list_end(list); row++)
+		draw_row(outline, row, canvas, list_line(list, row), &columns);
+	list_draw_cursor(list, canvas, focused, 1 + columns.value);
+}
+
+void
+describe_row(struct buffer *out, const struct outline *outline, size_t row)
+{
+	struct run run = outline_run(outline, row);
+
+	if (run.length == 1) {
+		buffer_add(out, name_of(outline, run.first));
+		buffer_add(out, inlining_note(tree_node(outline->tree, run.first)->weight.marks));
+		add_position(out, outline, run.first, " at ", true);
+		return;
+	}
+	buffer_printf(out, "%" PRIu32 " folded frames, from ", run.length);
+	short_name(out, name_of(outline, run.first));
+	buffer_add(out, " to ");
+	short_name(out, name_of(outline, run.last));
+}
+
+static void
+describe_weight(struct buffer *out, const struct profile *profile, const char *title, double value)
+{
+	buffer_printf(out, "%-7s%s", title, format_value(profile->metric->unit, value).text);
+	buffer_printf(out, " of %s %s%s",
+		      format_value(profile->metric->unit, profile->magnitude).text,
+		      trace_text(profile->trace, profile->metric->name),
+		      profile->metric->unit == UNIT_SAMPLES ? " samples" : "");
+	if (profile_has_shares(profile))
+		buffer_printf(out, " (%.1f%%)", 100 * value / profile->magnitude);
+	buffer_add(out, "\n");
+}
+
+void
+describe_row_fully(struct buffer *out, const struct outline *outline, size_t row)
+{
+	const struct profile *profile = &outline->tree->profile;
+	struct run run = outline_run(outline, row);
+
+	describe_row(out, outline, row);
+	buffer_add(out, "\n\n");
+	describe_weight(out, profile, "Total", tree_node(outline->tree, run.first)->weight.total);
+	describe_weight(out, profile, "Self", run.self);
+	if (profile->metric->kind == METRIC_OFF_CPU && profile->metric->unit == UNIT_SAMPLES)
+		buffer_add(out, "Each sample is one switch off the CPU, however long it lasted.\n");
+	buffer_add(out, "\nStack, innermost first, with * on the application's frames:\n");
+	for (node_id node = run.last; node; node = tree_node(outline->tree, node)->parent) {
+		buffer_printf(out, "%c %s%s",
+			      origin_of_node(outline, node) == ORIGIN_OWN ? '*' : ' ',
+			      name_of(outline, node),
+			      inlining_note(tree_node(outline->tree, node)->weight.marks));
+		add_position(out, outline, node, "\n      ", true);
+		buffer_add(out, "\n");
+	}
+}
+
+void
+name_row(struct buffer *out, const struct outline *outline, size_t row)
+{
+	struct run run = outline_run(outline, row);
+
+	for (node_id node = run.first; node; node = next_in_run(outline, run, node))
+		buffer_printf(out, "%s%s", node == run.first ? "" : "\n", name_of(outline, node));
+}
