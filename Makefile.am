@@ -11,7 +11,7 @@ libtrawl_a_SOURCES =
 CORE = libtrawl.a $(CORE_LIBS) -lm
 
 bin_PROGRAMS = trawl
-trawl_SOURCES = src/main.c
+trawl_SOURCES = src/arguments.c src/arguments.h src/main.c
 trawl_LDADD = $(CORE) $(TERMINAL_LIBS)
 
 dist_man_MANS = man/trawl.1

@@ -39,6 +39,8 @@ TRAWL_LIBRARY([CMOCKA], [cmocka], [libcmocka-dev], [missing_for_check])
 TRAWL_LIBRARY([VTERM], [vterm], [libvterm-dev], [missing_for_check])
 AC_CHECK_PROG([JQ], [jq], [jq])
 AS_IF([test -z "$JQ"], [TRAWL_LACKS([jq], [jq], [missing_for_check])])
+AC_CHECK_PROG([ZSTD_PROGRAM], [zstd], [zstd])
+AS_IF([test -z "$ZSTD_PROGRAM"], [TRAWL_LACKS([zstd], [zstd], [missing_for_check])])
 
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([these libraries were not found:$missing_names
 On Debian or Ubuntu: apt-get install$missing])])

@@ -1,6 +1,7 @@
 #include "report/command.h"
 
 const struct command command_table[] = {
+	{ "info", "what the trace holds", report_info, NULL, COMMAND_COUNTS_IDLE, 0 },
 	{ "top", "functions by their own weight", report_top, NULL, COMMAND_COUNTS_IDLE, 20 },
 	{ "tree", "the call tree", report_tree, NULL, COMMAND_TAKES_INVERT, 200 },
 	{ "workers", "how each worker spent its time", report_workers, NULL, 0, 0 },

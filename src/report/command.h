@@ -46,6 +46,7 @@ extern const struct command command_table[];
 /* NULL if there is no such command. */
 const struct command *command_find(const char *name);
 
+bool report_info(const struct report *report, struct error *error);
 bool report_top(const struct report *report, struct error *error);
 bool report_tree(const struct report *report, struct error *error);
 bool report_workers(const struct report *report, struct error *error);

@@ -5,3 +5,4 @@ libtrawl_a_SOURCES += src/report/rows.c
 libtrawl_a_SOURCES += src/report/rows.h
 libtrawl_a_SOURCES += src/report/stacks.c
 libtrawl_a_SOURCES += src/report/workers.c
+libtrawl_a_SOURCES += src/report/info.c

@@ -9,3 +9,6 @@ UNIT_TESTS += tests/unit/settings_test
 UNIT_TESTS += tests/unit/table_test
 UNIT_TESTS += tests/unit/text_test
 UNIT_TESTS += tests/unit/units_test
+UNIT_TESTS += tests/unit/rows_test
+SHELL_TESTS += tests/unit/info_test.sh
+SHELL_TESTS += tests/unit/usage_test.sh

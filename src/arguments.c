@@ -1,0 +1,246 @@
+#include "arguments.h"
+
+#include "base/regex.h"
+
+#include <getopt.h>
+
+enum option_id {
+	OPTION_RANGE,
+	OPTION_WORKER,
+	OPTION_TASK,
+	OPTION_SITE,
+	OPTION_METRIC,
+	OPTION_FILTER,
+	OPTION_IDLE,
+	OPTION_NO_INLINE,
+	OPTION_JSON,
+	OPTION_LIMIT,
+	OPTION_KIND,
+	OPTION_INVERT,
+	OPTION_SET,
+	OPTION_MAX_MEMORY,
+	OPTION_SYMFS,
+	OPTION_HELP,
+	OPTION_VERSION,
+	OPTION_COUNT,
+};
+
+enum {
+	FOUND_WORD = 1,     /* What getopt_long() returns for an argument that is no option. */
+	FOUND_OPTION = 256, /* Plus an option_id. */
+	HELP_COLUMN = 24,
+};
+
+static const struct {
+	const char *name, *value, *help;
+	const char *section; /* The heading in the help, if this option starts one. */
+} options[OPTION_COUNT] = {
+	[OPTION_RANGE] = { "range", "RANGE", "a time range: 3.8s..3.9s, 03:12:40+-5s or ISO 8601",
+			   "Selecting" },
+	[OPTION_WORKER] = { "worker", "LIST", "these workers or threads: 0,w3,NAME", NULL },
+	[OPTION_TASK] = { "task", "ID", "this task", NULL },
+	[OPTION_SITE] = { "site", "SITE", "the tasks spawned here, such as main.rs:42", NULL },
+	[OPTION_METRIC] = { "metric", "NAME", "cpu, off-cpu, or another that info lists", NULL },
+	[OPTION_FILTER] = { "filter", "REGEX", "keep matching stacks, or with !REGEX drop them",
+			    NULL },
+	[OPTION_IDLE] = { "idle", NULL, "count the samples of idle threads too", NULL },
+	[OPTION_NO_INLINE] = { "no-inline", NULL, "charge inlined functions to their callers",
+			       NULL },
+	[OPTION_JSON] = { "json", NULL, "print JSON rather than a table", "For commands" },
+	[OPTION_LIMIT] = { "limit", "N", "print at most N rows; 0 means all", NULL },
+	[OPTION_KIND] = { "kind", "KIND", "list only this kind of point (poi)", NULL },
+	[OPTION_INVERT] = { "invert", NULL, "start from the leaves (tree)", NULL },
+	[OPTION_SET] = { "set", "NAME=VALUE", "change a setting", "Other options" },
+	[OPTION_MAX_MEMORY] = { "max-memory", "SIZE",
+				"the memory budget; by default half of what is free", NULL },
+	[OPTION_SYMFS] = { "symfs", "DIR", "look for the recorded binaries under DIR", NULL },
+	[OPTION_HELP] = { "help", NULL, "print this help", NULL },
+	[OPTION_VERSION] = { "version", NULL, "print the version", NULL },
+};
+
+static void
+print_entry(FILE *stream, const char *prefix, const char *name, const char *separator,
+	    const char *value, const char *help)
+{
+	int width = fprintf(stream, "  %s%s%s%s", prefix, name, value ? separator : "",
+			    value ? value : "");
+
+	fprintf(stream, "%*s%s\n", MAX(HELP_COLUMN - width, 1), "", help);
+}
+
+void
+print_help(FILE *stream)
+{
+	fputs("Usage: trawl [OPTION]... FILE|DIR|- ...           explore a trace\n"
+	      "       trawl COMMAND [OPTION]... FILE|DIR|- ...   print a report\n"
+	      "\nCommands:\n",
+	      stream);
+	for (const struct command *command = command_table; command->name; command++)
+		print_entry(stream, "", command->name, "", NULL, command->help);
+	for (size_t i = 0; i < OPTION_COUNT; i++) {
+		if (options[i].section)
+			fprintf(stream, "\n%s:\n", options[i].section);
+		print_entry(stream, "--", options[i].name, " ", options[i].value, options[i].help);
+	}
+	fputs("\nSettings, with their defaults:\n", stream);
+	for (const struct setting *row = setting_table; row < setting_table + setting_count; row++)
+		print_entry(stream, "", row->name, "=", row->initial, row->help);
+	fputs("\nIn the explorer, ? lists the keys and q quits. 'man trawl' has the rest.\n",
+	      stream);
+}
+
+static bool
+add_filter(struct selection_options *selection, const char *pattern, struct error *error)
+{
+	array_push(&selection->filters, pattern);
+	return regex_valid(pattern + (*pattern == '!'), error);
+}
+
+static bool
+apply(struct arguments *arguments, enum option_id option, const char *value, struct error *error)
+{
+	struct selection_options *selection = &arguments->selection;
+
+	switch (option) {
+	case OPTION_RANGE:
+		selection->range = value;
+		return check_range(value, error);
+	case OPTION_WORKER:
+		array_push(&selection->workers, value);
+		break;
+	case OPTION_TASK:
+		return (parse_count(value, &selection->task) && selection->task > 0) ||
+		       fail(error, "'%s' is not a task id", value);
+	case OPTION_SITE:
+		selection->site = value;
+		break;
+	case OPTION_METRIC:
+		selection->metric = value;
+		break;
+	case OPTION_FILTER:
+		return add_filter(selection, value, error);
+	case OPTION_IDLE:
+		selection->idle = true;
+		break;
+	case OPTION_NO_INLINE:
+		selection->no_inline = true;
+		break;
+	case OPTION_JSON:
+		arguments->json = true;
+		break;
+	case OPTION_LIMIT:
+		return parse_count(value, &arguments->limit) ||
+		       fail(error, "'%s' is not a number of rows", value);
+	case OPTION_KIND:
+		arguments->options.kind = value;
+		break;
+	case OPTION_INVERT:
+		arguments->options.invert = true;
+		break;
+	case OPTION_SET:
+		return settings_assign(&selection->settings, value, error);
+	case OPTION_MAX_MEMORY:
+		return (parse_bytes(value, &arguments->max_memory) && arguments->max_memory > 0) ||
+		       fail(error, "'%s' is not a size, such as 512M", value);
+	case OPTION_SYMFS:
+		arguments->symfs = value;
+		break;
+	case OPTION_HELP:
+		arguments->help = true;
+		break;
+	case OPTION_VERSION:
+		arguments->version = true;
+		break;
+	case OPTION_COUNT:
+		break;
+	}
+	return true;
+}
+
+/* Only the first word can be a command, so "trawl info info" and "trawl ./info" read a file. */
+static void
+add_word(struct arguments *arguments, const char *word)
+{
+	if (!arguments->command && arguments->paths.count == 0 && command_find(word))
+		arguments->command = command_find(word);
+	else
+		array_push(&arguments->paths, word);
+}
+
+/* Says why getopt_long() refused `word`. Its own messages would not be made safe to show. */
+static bool
+refuse(const char *word, struct error *error)
+{
+	int option = optopt - FOUND_OPTION;
+
+	if (option < 0 || option >= OPTION_COUNT)
+		return fail(error, "unknown option '%s'", word);
+	if (!options[option].value)
+		return fail(error, "--%s takes no value", options[option].name);
+	return fail(error, "--%s needs a value: %s", options[option].name, options[option].value);
+}
+
+static bool
+read_words(struct arguments *arguments, int argc, char **argv, struct error *error)
+{
+	struct option known[OPTION_COUNT + 1] = { 0 };
+
+	for (int i = 0; i < OPTION_COUNT; i++)
+		known[i] = (struct option){ options[i].name,
+					    options[i].value ? required_argument : no_argument,
+					    NULL, FOUND_OPTION + i };
+	opterr = 0;
+	for (int word = optind, found; (found = getopt_long(argc, argv, "-hV", known, NULL)) != -1;
+	     word = optind) {
+		int option = found == 'h'   ? OPTION_HELP
+			     : found == 'V' ? OPTION_VERSION
+					    : found - FOUND_OPTION;
+
+		if (found == FOUND_WORD)
+			add_word(arguments, optarg);
+		else if (option < 0)
+			return refuse(argv[word], error);
+		else if (!apply(arguments, (enum option_id) option, optarg, error))
+			return fail(error, "--%s: %s", options[option].name, error->message);
+	}
+	for (int i = optind; i < argc; i++)
+		array_push(&arguments->paths, argv[i]);
+	return true;
+}
+
+static bool
+check_command(const struct arguments *arguments, struct error *error)
+{
+	const struct command *command = arguments->command;
+	const char *name = command ? command->name : "the explorer";
+	unsigned flags = command ? command->flags : 0;
+
+	if (arguments->options.kind && !(flags & COMMAND_TAKES_KIND))
+		return fail(error, "%s does not take --kind", name);
+	if (arguments->options.invert && !(flags & COMMAND_TAKES_INVERT))
+		return fail(error, "%s does not take --invert", name);
+	if (!command && arguments->limit != NONE)
+		return fail(error, "%s does not take --limit", name);
+	return !command || !command->check || command->check(&arguments->options, error);
+}
+
+bool
+arguments_parse(struct arguments *arguments, int argc, char **argv, struct error *error)
+{
+	*arguments = (struct arguments){ .selection.settings = settings_default(), .limit = NONE };
+	if (!read_words(arguments, argc, argv, error))
+		return false;
+	if (arguments->help || arguments->version)
+		return true;
+	if (arguments->paths.count == 0)
+		return fail(error, "name a trace file, a directory, or - for standard input");
+	return check_command(arguments, error);
+}
+
+void
+arguments_free(struct arguments *arguments)
+{
+	array_free(&arguments->paths);
+	array_free(&arguments->selection.workers);
+	array_free(&arguments->selection.filters);
+}

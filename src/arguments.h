@@ -1,0 +1,28 @@
+/* The command line. */
+#ifndef TRAWL_ARGUMENTS_H
+#define TRAWL_ARGUMENTS_H
+
+#include "analysis/options.h"
+#include "report/command.h"
+
+/* The strings point into argv. */
+struct arguments {
+	const struct command *command; /* NULL if none was named. */
+	ARRAY(const char *) paths;
+	struct selection_options selection;
+	struct command_options options;
+	const char *symfs;
+	uint64_t max_memory;
+	int64_t limit; /* NONE if not given. */
+	bool json, help, version;
+};
+
+/* Checks all that can be checked without a trace, so a failure is wrong usage. Call it once.
+ * Whatever it returns, release the arguments with arguments_free(). */
+bool arguments_parse(struct arguments *arguments, int argc, char **argv, struct error *error);
+void arguments_free(struct arguments *arguments);
+
+/* Writes what --help shows. */
+void print_help(FILE *stream);
+
+#endif
