@@ -141,7 +141,8 @@ find_evidence(const struct point_context *context, const struct track *track, st
 	struct evidence evidence = { .metric = telling_metric(trace, tally, range) };
 
 	if (evidence.metric) {
-		const struct table *samples = &track->samples[evidence.metric - trace->metrics.items];
+		const struct table *samples =
+			&track->samples[evidence.metric - trace->metrics.items];
 
 		evidence.stack = evidence.metric->kind == METRIC_ON_CPU
 					 ? typical_stack(context, samples, range)
@@ -400,12 +401,14 @@ burst_sentence(const struct point_context *context, const struct burst *burst, s
 			      format_duration(burst->range.end - burst->range.start).text);
 	if (point->task || point->site) {
 		describe_task(context->trace, point->task, point->site, out);
-		buffer_printf(out, point->kind->place == PLACE_BEFORE ? " waited for %s for %s"
-								      : " held %s for %s",
+		buffer_printf(out,
+			      point->kind->place == PLACE_BEFORE ? " waited for %s for %s"
+								 : " held %s for %s",
 			      track.text, length.text);
 	} else {
 		buffer_printf(out, "%s: %s on %s", point->kind->label,
-			      format_value(point->kind->unit, (double) point->value).text, track.text);
+			      format_value(point->kind->unit, (double) point->value).text,
+			      track.text);
 	}
 	buffer_printf(out, "%s%s.", cause.size > 0 ? ", " : "", buffer_text(&cause));
 	out->bytes[start] = (char) toupper(out->bytes[start]);

@@ -9,7 +9,8 @@ site_matches(struct poll_matcher *matcher, string_id site)
 	uint64_t verdict = map_get(&matcher->sites, site);
 
 	if (!verdict) {
-		verdict = 1 + (site && regex_matches(matcher->regex, trace_text(matcher->trace, site)));
+		verdict = 1 +
+			  (site && regex_matches(matcher->regex, trace_text(matcher->trace, site)));
 		map_put(&matcher->sites, site, verdict);
 	}
 	return verdict > 1;

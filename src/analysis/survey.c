@@ -26,7 +26,8 @@ track_load(const struct trace *trace, const struct track *track, struct range ra
 	const struct metric *metric = metric_of_kind(trace, METRIC_ON_CPU);
 	double samples = (double) track_samples(trace, track, metric, range);
 
-	return (struct load){ metric ? share_of(samples * (double) MAX(metric->interval, 1), range) : 0,
+	return (struct load){ metric ? share_of(samples * (double) MAX(metric->interval, 1), range)
+				     : 0,
 			      NONE };
 }
 
@@ -50,10 +51,12 @@ survey_new(const struct trace *trace, struct range window, int count, struct pro
 			continue;
 		tracks++;
 		for (int cell = 0; cell < count; cell++) {
-			struct load load = track_load(trace, track, window_cell(window, count, cell));
+			struct load load =
+				track_load(trace, track, window_cell(window, count, cell));
 
 			survey->cells[cell].busy += load.busy;
-			survey->cells[cell].longest = MAX(survey->cells[cell].longest, load.longest);
+			survey->cells[cell].longest =
+				MAX(survey->cells[cell].longest, load.longest);
 		}
 	}
 	for (int cell = 0; cell < count; cell++)
@@ -83,7 +86,8 @@ compare_loads(const void *first, const void *second, void *context)
 
 	if (loads[a].longest != loads[b].longest)
 		return COMPARE(loads[b].longest, loads[a].longest);
-	return loads[a].busy != loads[b].busy ? COMPARE(loads[b].busy, loads[a].busy) : COMPARE(a, b);
+	return loads[a].busy != loads[b].busy ? COMPARE(loads[b].busy, loads[a].busy)
+					      : COMPARE(a, b);
 }
 
 size_t *

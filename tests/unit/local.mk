@@ -12,3 +12,7 @@ UNIT_TESTS += tests/unit/units_test
 UNIT_TESTS += tests/unit/rows_test
 SHELL_TESTS += tests/unit/info_test.sh
 SHELL_TESTS += tests/unit/usage_test.sh
+libtesting_a_SOURCES += tests/unit/random_trace.c
+libtesting_a_SOURCES += tests/unit/random_trace.h
+UNIT_TESTS += tests/unit/points_test
+UNIT_TESTS += tests/unit/timeline_test

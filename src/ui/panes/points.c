@@ -128,7 +128,8 @@ start_on_listing(struct points *self)
 
 	list_set_count(&pane->list, listing ? listing->list->rows.count : 0);
 	for (size_t row = 0; self->anchor.kind && row < pane->list.count; row++)
-		if (point_compare(&row_at(pane, row)->burst.worst, &self->anchor, POINTS_BY_TIME) == 0)
+		if (point_compare(&row_at(pane, row)->burst.worst, &self->anchor, POINTS_BY_TIME) ==
+		    0)
 			cursor = row;
 	list_go(&pane->list, cursor);
 }
@@ -204,9 +205,10 @@ draw_empty(struct points *self, const struct canvas *canvas)
 			      "No %s in this selection: u undoes, Backspace widens.",
 			      merged ? "stalls" : name);
 	else
-		canvas_printf(canvas, 2, 0, STYLE_FAINT,
-			      "No %s over the threshold: f lists another kind, :set %s= changes it.",
-			      merged ? "stalls" : "points", name);
+		canvas_printf(
+			canvas, 2, 0, STYLE_FAINT,
+			"No %s over the threshold: f lists another kind, :set %s= changes it.",
+			merged ? "stalls" : "points", name);
 }
 
 static struct figure
@@ -215,7 +217,8 @@ time_of(const struct pane *pane, int64_t time)
 	const struct trace *trace = pane->session->trace;
 
 	return format_time(trace, pane->session->settings->time, time,
-			   trace->end - trace->start < SECOND ? 10 * MICROSECOND : 10 * MILLISECOND);
+			   trace->end - trace->start < SECOND ? 10 * MICROSECOND
+							      : 10 * MILLISECOND);
 }
 
 static struct figure
@@ -289,7 +292,8 @@ step(struct points *self, bool forward, size_t count)
 		return go(self);
 	count -= !self->visited;
 	if (count > 0 && room == 0) {
-		session_complain(self->pane.session, "This is the %s point", forward ? "last" : "first");
+		session_complain(self->pane.session, "This is the %s point",
+				 forward ? "last" : "first");
 		return REACTION_DONE;
 	}
 	list_go(list, forward ? list->cursor + MIN(count, room) : list->cursor - MIN(count, room));

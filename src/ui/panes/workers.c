@@ -191,7 +191,8 @@ draw_lane(const struct workers *self, const struct canvas *canvas, size_t row)
 	if (lane->track && selection->tracks.count > 0)
 		style = selection_has_track(selection, lane->track) ? STYLE_ACCENT | STYLE_UNDERLINE
 								    : STYLE_FAINT;
-	canvas_name(canvas, 1, y, figure_x - 1, style, lane->kind->label(session->trace, lane).text);
+	canvas_name(canvas, 1, y, figure_x - 1, style,
+		    lane->kind->label(session->trace, lane).text);
 	canvas_right(canvas, figure_x, y, FIGURE_WIDTH, STYLE_FAINT,
 		     lane->kind->draw(self, lane, &cells).text);
 	if (row == self->pane.list.cursor && self->pane.focused)
@@ -218,8 +219,9 @@ draw(struct pane *pane, const struct canvas *canvas)
 static const char *
 hints(struct pane *pane)
 {
-	return ((struct workers *) pane)->visual ? "Enter select the range  Esc cancel"
-						 : "w/b poll  +/- zoom  v range  Enter select  K symbols";
+	return ((struct workers *) pane)->visual
+		       ? "Enter select the range  Esc cancel"
+		       : "w/b poll  +/- zoom  v range  Enter select  K symbols";
 }
 
 static void

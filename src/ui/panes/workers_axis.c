@@ -37,7 +37,8 @@ draw_overview(const struct workers *self, const struct canvas *canvas)
 	int first = window_locate(whole, self->cells, window.start);
 	int last = window_locate(whole, self->cells, window.end);
 
-	/* The brackets go outside the window where there is room, so as not to hide what is in it. */
+	/* The brackets go outside the window where there is room, so as not to hide what is in it.
+	 */
 	canvas_text(canvas, self->gutter + first - 1, 0, 1, STYLE_ACCENT | STYLE_BOLD, "[");
 	canvas_text(&cells, MIN(last + 1, self->cells - 1), 0, 1, STYLE_ACCENT | STYLE_BOLD, "]");
 }
@@ -47,8 +48,8 @@ static int64_t
 next_step(int64_t step)
 {
 	static const int64_t clock_steps[] = {
-		15 * SECOND, 30 * SECOND, MINUTE, 2 * MINUTE, 5 * MINUTE, 10 * MINUTE, 15 * MINUTE,
-		30 * MINUTE, HOUR,        2 * HOUR, 3 * HOUR,
+		15 * SECOND, 30 * SECOND, MINUTE, 2 * MINUTE, 5 * MINUTE, 10 * MINUTE,
+		15 * MINUTE, 30 * MINUTE, HOUR,   2 * HOUR,   3 * HOUR,
 	};
 	int64_t digit = step;
 

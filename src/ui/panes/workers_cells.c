@@ -106,7 +106,8 @@ summary_detail(struct workers *self, UNUSED const struct lane *lane, struct buff
 	buffer_printf(out, "%s: %s busy on average", cursor_words(self).text,
 		      percent_figure(survey->cells[0].busy).text);
 	if (survey->cells[0].longest != NONE)
-		buffer_printf(out, ", longest poll %s", format_duration(survey->cells[0].longest).text);
+		buffer_printf(out, ", longest poll %s",
+			      format_duration(survey->cells[0].longest).text);
 	buffer_add(out, ".");
 	free(survey);
 }
@@ -134,7 +135,8 @@ draw_thread(const struct workers *self, const struct lane *lane, const struct ca
 			if (track_samples(trace, lane->track, off_cpu, cell) > 0)
 				canvas_fill(canvas, x, 0, 1, STYLE_WAITING, GLYPH_DOWN);
 		} else if (on_cpu->interval > 0 && cell.end - cell.start >= on_cpu->interval) {
-			draw_level(canvas, x, STYLE_BUSY, track_load(trace, lane->track, cell).busy);
+			draw_level(canvas, x, STYLE_BUSY,
+				   track_load(trace, lane->track, cell).busy);
 		} else {
 			canvas_fill(canvas, x, 0, 1, STYLE_BUSY, GLYPH_BULLET);
 		}
@@ -150,10 +152,11 @@ thread_detail(struct workers *self, const struct lane *lane, struct buffer *out)
 	const struct trace *trace = self->pane.session->trace;
 	struct range cell = cursor_cell(self);
 
-	buffer_printf(out, "%s: %s has %" PRId64 " CPU samples and %" PRId64 " off-CPU.",
-		      cursor_words(self).text, track_label(trace, lane->track).text,
-		      track_samples(trace, lane->track, metric_of_kind(trace, METRIC_ON_CPU), cell),
-		      track_samples(trace, lane->track, metric_of_kind(trace, METRIC_OFF_CPU), cell));
+	buffer_printf(
+		out, "%s: %s has %" PRId64 " CPU samples and %" PRId64 " off-CPU.",
+		cursor_words(self).text, track_label(trace, lane->track).text,
+		track_samples(trace, lane->track, metric_of_kind(trace, METRIC_ON_CPU), cell),
+		track_samples(trace, lane->track, metric_of_kind(trace, METRIC_OFF_CPU), cell));
 }
 
 const struct lane_kind thread_lane = { track_lane_label, draw_thread, thread_detail };
@@ -165,7 +168,8 @@ struct counter_words {
 static const struct counter_words counter_words[] = {
 	[COUNTER_QUEUE] = { "queue", "up to ", " tasks in the global queue" },
 	[COUNTER_TASKS] = { "tasks", "up to ", " live tasks" },
-	[COUNTER_TASK_CHANGE] = { "tasks+-", "", " tasks since the trace began; no count was recorded" },
+	[COUNTER_TASK_CHANGE] = { "tasks+-", "",
+				  " tasks since the trace began; no count was recorded" },
 };
 
 static const struct table *
@@ -203,8 +207,9 @@ draw_levels(const struct workers *self, const struct lane *lane, const struct ca
 	bool is_queue = !lane->counter || lane->counter->kind == COUNTER_QUEUE;
 
 	for (int x = 0; x < self->cells; x++) {
-		peaks[x] = levels_peak(levels_of(lane),
-				       window_cell(self->pane.session->state.window, self->cells, x));
+		peaks[x] =
+			levels_peak(levels_of(lane),
+				    window_cell(self->pane.session->state.window, self->cells, x));
 		high = MAX(high, peaks[x]);
 		low = peaks[x] == NONE ? low : MIN(low, peaks[x]);
 	}
@@ -223,16 +228,18 @@ draw_levels(const struct workers *self, const struct lane *lane, const struct ca
 static void
 levels_detail(struct workers *self, const struct lane *lane, struct buffer *out)
 {
-	static const struct counter_words local = { "", "up to ", " tasks in this worker's own queue" };
-	const struct counter_words *words = lane->counter ? &counter_words[lane->counter->kind] : &local;
+	static const struct counter_words local = { "", "up to ",
+						    " tasks in this worker's own queue" };
+	const struct counter_words *words =
+		lane->counter ? &counter_words[lane->counter->kind] : &local;
 	int64_t peak = levels_peak(levels_of(lane), cursor_cell(self));
 
 	if (peak == NONE)
 		buffer_printf(out, "%s: nothing recorded yet.", cursor_words(self).text);
 	else
 		buffer_printf(out, "%s: %s%s%s%s.", cursor_words(self).text, words->before,
-			      is_change(lane) && peak >= 0 ? "+" : "", format_count((double) peak).text,
-			      words->after);
+			      is_change(lane) && peak >= 0 ? "+" : "",
+			      format_count((double) peak).text, words->after);
 }
 
 static struct figure
@@ -241,7 +248,8 @@ levels_label(const struct trace *trace, const struct lane *lane)
 	struct figure label;
 
 	if (lane->counter)
-		snprintf(label.text, sizeof(label.text), "%s", counter_words[lane->counter->kind].label);
+		snprintf(label.text, sizeof(label.text), "%s",
+			 counter_words[lane->counter->kind].label);
 	else
 		snprintf(label.text, sizeof(label.text), "%.40s queue",
 			 track_label(trace, lane->track).text);
@@ -258,7 +266,8 @@ add_legend(const struct workers *self, struct buffer *out)
 		enum glyph glyph;
 		const char *text, *meaning;
 	} symbols[] = {
-		{ .text = "!", .meaning = "one of the longest polls in view, or the start of a long poll" },
+		{ .text = "!",
+		  .meaning = "one of the longest polls in view, or the start of a long poll" },
 		{ GLYPH_BAR, NULL, "one poll" },
 		{ GLYPH_UPRIGHT, NULL, "the start of a poll that follows another" },
 		{ GLYPH_SHADE, NULL, "off the CPU: blocked, preempted or waiting for a CPU" },
@@ -268,7 +277,8 @@ add_legend(const struct workers *self, struct buffer *out)
 		{ GLYPH_DOWN, NULL, "an off-CPU sample: the thread left the CPU here" },
 		{ GLYPH_DOT, NULL, "parked; in a queue's row, empty" },
 		{ GLYPH_RULE, NULL, "awake, between polls" },
-		{ .text = "?", .meaning = "the worker moved to another thread at some time in here" },
+		{ .text = "?",
+		  .meaning = "the worker moved to another thread at some time in here" },
 		{ .text = "[ ]", .meaning = "in the top row, the part of the trace in view" },
 	};
 	bool ascii = self->pane.session->ascii;
@@ -281,8 +291,10 @@ add_legend(const struct workers *self, struct buffer *out)
 		const char *text = symbols[i].text;
 
 		buffer_printf(out, "  %s%*s%s\n", text ? text : glyph_text(ascii, symbols[i].glyph),
-			      GLYPH_LEVELS + 2 - (text ? (int) strlen(text) : 1), "", symbols[i].meaning);
+			      GLYPH_LEVELS + 2 - (text ? (int) strlen(text) : 1), "",
+			      symbols[i].meaning);
 	}
-	buffer_add(out, "\nThe figure beside a row is its busy share, or its peak, in the window.\n"
-			"The selected range is reversed on the axis, and selected tracks underlined.\n");
+	buffer_add(out,
+		   "\nThe figure beside a row is its busy share, or its peak, in the window.\n"
+		   "The selected range is reversed on the axis, and selected tracks underlined.\n");
 }

@@ -25,7 +25,8 @@ static void
 place_window(struct workers *self, int64_t time, double before, double wanted)
 {
 	const struct trace *trace = self->pane.session->trace;
-	int64_t whole = trace->end - trace->start, least = MIN(MAX(MICROSECOND, self->cells), whole);
+	int64_t whole = trace->end - trace->start,
+		least = MIN(MAX(MICROSECOND, self->cells), whole);
 	int64_t length = wanted < (double) whole ? MAX((int64_t) wanted, least) : whole;
 	double lead = before + ((double) length - wanted) * (wanted > 0 ? before / wanted : 0.5);
 	int64_t start = time - (int64_t) CLAMP(lead, -(double) whole, (double) whole);
@@ -46,7 +47,8 @@ settle_window(struct workers *self)
 	int64_t length = window_length(self);
 
 	if (length < MAX(MICROSECOND, self->cells))
-		place_window(self, state->window.start + length / 2, (double) length / 2, (double) length);
+		place_window(self, state->window.start + length / 2, (double) length / 2,
+			     (double) length);
 	state->cursor = CLAMP(state->cursor, state->window.start, state->window.end);
 }
 
@@ -264,8 +266,9 @@ workers_wheel(struct pane *pane, int x, int steps)
 	struct workers *self = (struct workers *) pane;
 
 	if (x < self->gutter) {
-		list_act(&pane->list, &(struct request){ steps < 0 ? ACTION_SCROLL_UP : ACTION_SCROLL_DOWN,
-							 abs(steps), false, "" });
+		list_act(&pane->list,
+			 &(struct request){ steps < 0 ? ACTION_SCROLL_UP : ACTION_SCROLL_DOWN,
+					    abs(steps), false, "" });
 		return;
 	}
 	move_to_column(self, x - self->gutter);

@@ -28,7 +28,8 @@ is_sampled_thread(const struct trace *trace, const struct track *track)
 static bool
 has_queued(UNUSED const struct trace *trace, const struct track *track)
 {
-	return table_find(&track->queue, LEVEL_VALUE, 0, track->queue.count, 0) < track->queue.count;
+	return table_find(&track->queue, LEVEL_VALUE, 0, track->queue.count, 0) <
+	       track->queue.count;
 }
 
 static const struct counter *
@@ -156,7 +157,8 @@ update_lanes(struct workers *self)
 	const struct session *session = self->pane.session;
 	uint64_t point_key =
 		selection_hash(&session->state.selection, SELECTION_RANGE | SELECTION_TRACKS);
-	uint64_t key = hash_mix(point_key, (uint64_t) self->pane.list.height << 1 | is_zoomed(session));
+	uint64_t key =
+		hash_mix(point_key, (uint64_t) self->pane.list.height << 1 | is_zoomed(session));
 
 	if (key == self->lanes_key)
 		return;

@@ -31,7 +31,8 @@ slice_at(const struct table *slices, int64_t time)
 {
 	size_t row = slices_reaching(slices, time);
 
-	return row < slices->count && table_get(slices, SLICE_START, row) <= time ? row : slices->count;
+	return row < slices->count && table_get(slices, SLICE_START, row) <= time ? row
+										  : slices->count;
 }
 
 /* Whether the worker was then in an active period that it spent off the CPU for no poll's sake. */
@@ -48,8 +49,9 @@ is_stopped(struct strip *strip, struct range cell)
 
 	if (row != strip->judged_active) {
 		strip->judged_active = row;
-		strip->stopped = point_qualifies(kind, strip->track, row, strip->context.settings) &&
-				 !kind->is_redundant(&strip->context, &active);
+		strip->stopped =
+			point_qualifies(kind, strip->track, row, strip->context.settings) &&
+			!kind->is_redundant(&strip->context, &active);
 	}
 	return strip->stopped && range_overlap(active.range, cell) > (cell.end - cell.start) / 2;
 }
@@ -124,7 +126,8 @@ draw_samples(const struct strip *strip, int x, struct range poll)
 	cell = (struct range){ MAX(cell.start, poll.start), MIN(cell.end - 1, poll.end) };
 	if (track_samples(trace, strip->track, metric_of_kind(trace, METRIC_ON_CPU), cell) > 0)
 		put(strip, x, STYLE_BUSY, GLYPH_BULLET);
-	else if (track_samples(trace, strip->track, metric_of_kind(trace, METRIC_OFF_CPU), cell) > 0)
+	else if (track_samples(trace, strip->track, metric_of_kind(trace, METRIC_OFF_CPU), cell) >
+		 0)
 		put(strip, x, STYLE_WAITING, GLYPH_DOWN);
 }
 
@@ -141,16 +144,19 @@ label_bar(const struct strip *strip, const struct table *polls, size_t row, int 
 		buffer_add(&label, " ");
 		if (parts > 1) {
 			describe_task(trace, task,
-				      parts > 2 ? (string_id) table_get(polls, POLL_SITE, row) : 0, &label);
-			buffer_printf(&label, " %s ", glyph_text(strip->canvas->ascii, GLYPH_SEPARATOR));
+				      parts > 2 ? (string_id) table_get(polls, POLL_SITE, row) : 0,
+				      &label);
+			buffer_printf(&label, " %s ",
+				      glyph_text(strip->canvas->ascii, GLYPH_SEPARATOR));
 		}
-		buffer_printf(&label, "%s ", format_duration(table_get(polls, SLICE_DURATION, row)).text);
+		buffer_printf(&label, "%s ",
+			      format_duration(table_get(polls, SLICE_DURATION, row)).text);
 
 		int needed = text_width(label.bytes);
 
 		if (needed + 2 * parts <= width) {
-			canvas_name(strip->canvas, first + (width - needed) / 2, 0, needed, STYLE_PLAIN,
-				    label.bytes);
+			canvas_name(strip->canvas, first + (width - needed) / 2, 0, needed,
+				    STYLE_PLAIN, label.bytes);
 			break;
 		}
 	}
@@ -209,7 +215,8 @@ bar_end(const struct strip *strip, const struct table *polls, int x, size_t *row
 	int end = x + 1;
 
 	*row = owner_of(strip, polls, x);
-	while (*row < polls->count && end < strip->self->cells && owner_of(strip, polls, end) == *row)
+	while (*row < polls->count && end < strip->self->cells &&
+	       owner_of(strip, polls, end) == *row)
 		end++;
 	if (end - x < NARROWEST_BAR)
 		*row = polls->count;
@@ -227,8 +234,13 @@ draw_worker(const struct workers *self, const struct lane *lane, const struct ca
 	const struct session *session = self->pane.session;
 	const struct table *polls = shown_polls(self, lane->track);
 	struct strip strip = {
-		self, canvas, lane->track, { session->trace, session->settings, NULL },
-		session->state.window, SIZE_MAX, false,
+		self,
+		canvas,
+		lane->track,
+		{ session->trace, session->settings, NULL },
+		session->state.window,
+		SIZE_MAX,
+		false,
 	};
 	struct load *loads = allocate((size_t) self->cells, sizeof(*loads));
 	ARRAY(struct bar) bars = { 0 };
@@ -241,7 +253,8 @@ draw_worker(const struct workers *self, const struct lane *lane, const struct ca
 		if (bar.row == polls->count)
 			continue;
 		array_push(&bars, bar);
-		/* The bar has its own mark, which the cells that it only touches need not repeat. */
+		/* The bar has its own mark, which the cells that it only touches need not repeat.
+		 */
 		for (int x = MAX(bar.first - 1, 0); x < MIN(bar.end + 1, self->cells); x++)
 			if (loads[x].longest == table_get(polls, SLICE_DURATION, bar.row))
 				loads[x].longest = -1;
@@ -271,7 +284,8 @@ cursor_poll(const struct workers *self)
 		return (struct point){ 0 };
 
 	const struct table *shown = shown_polls(self, lane->track), *polls = &lane->track->polls;
-	struct range cell = cursor_cell(self), here = { session->state.cursor, session->state.cursor };
+	struct range cell = cursor_cell(self),
+		     here = { session->state.cursor, session->state.cursor };
 	struct row_range rows = instants_within(shown, here);
 	bool exact = rows.first < rows.end;
 
@@ -317,19 +331,23 @@ worker_detail(struct workers *self, const struct lane *lane, struct buffer *out)
 	buffer_printf(out, "%s: %s ", cursor_words(self).text,
 		      track_label(self->pane.session->trace, track).text);
 	if (usage.polls.count > 0)
-		buffer_printf(out, "%s busy in %s polls, the longest %s", percent_figure(usage.busy).text,
+		buffer_printf(out, "%s busy in %s polls, the longest %s",
+			      percent_figure(usage.busy).text,
 			      format_count((double) usage.polls.count).text,
 			      format_duration(usage.longest_poll).text);
 	else if (park < track->parks.count)
 		buffer_printf(out, "parked for %s%s",
-			      table_get(&track->parks, SLICE_STATE, park) == SLICE_COMPLETE ? "" : "at least ",
+			      table_get(&track->parks, SLICE_STATE, park) == SLICE_COMPLETE
+				      ? ""
+				      : "at least ",
 			      format_duration(table_get(&track->parks, SLICE_DURATION, park)).text);
 	else if (slice_at(&track->gaps, middle) < track->gaps.count)
 		buffer_add(out, "moved to another thread at some time in this gap");
 	else
 		buffer_add(out, "has no poll or park here");
 	if (usage.on_cpu >= 0 && usage.on_cpu < 0.9)
-		buffer_printf(out, "; on CPU for %s of its time awake", percent_figure(usage.on_cpu).text);
+		buffer_printf(out, "; on CPU for %s of its time awake",
+			      percent_figure(usage.on_cpu).text);
 	buffer_add(out, ".");
 }
 

@@ -35,7 +35,8 @@ search_lanes(struct workers *self, const struct regex *regex, enum search_way wa
 	struct hits hits = { .count = rows.count };
 
 	if (rows.count > 0) {
-		hits.position = (before + (way == SEARCH_BACKWARD ? rows.count - 1 : 0)) % rows.count + 1;
+		hits.position =
+			(before + (way == SEARCH_BACKWARD ? rows.count - 1 : 0)) % rows.count + 1;
 		list_go(list, rows.items[hits.position - 1]);
 	}
 	array_free(&rows);
@@ -166,8 +167,8 @@ run_filter(const struct query_input *input, struct progress *progress, struct er
 		allocate(1, sizeof(*kept) + trace->tracks.count * sizeof(struct table));
 
 	array_each (track, &trace->tracks)
-		poll_matcher_filter(&matcher, &track->polls, *text == '!', &kept->tables[kept->count++],
-				    progress);
+		poll_matcher_filter(&matcher, &track->polls, *text == '!',
+				    &kept->tables[kept->count++], progress);
 	if (is_cancelled(progress) || !regex_check(regex, error)) {
 		free_kept(kept);
 		kept = NULL;
@@ -195,7 +196,8 @@ check_lane(void *context, struct lane lane)
 {
 	struct workers *self = context;
 
-	self->filter.names_lanes |= names_lane(self->pane.session->trace, self->filter.regex, &lane);
+	self->filter.names_lanes |=
+		names_lane(self->pane.session->trace, self->filter.regex, &lane);
 }
 
 void
