@@ -74,7 +74,7 @@ add_range(const struct point_context *context, const char *name, struct range ra
 	  struct buffer *out)
 {
 	const struct trace *trace = context->trace;
-	enum time_style clock = context->settings->time == TIME_LOCAL ? TIME_LOCAL : TIME_UTC;
+	enum time_style clock = context->settings->time == TIME_LOCAL ? TIME_LOCAL : TIME_UNIVERSAL;
 
 	buffer_printf(out, "%-10s%s to %s\n", name,
 		      format_time(trace, TIME_RELATIVE, range.start, MICROSECOND).text,
