@@ -16,18 +16,18 @@ poll_range(const struct part_track *track)
 }
 
 static int64_t
-thread_of(const struct part_track *track, bool at_end)
+parking_at(const struct part_track *track, int column, bool at_end)
 {
 	const struct table *log = &track->park_log;
 
-	return log->count > 0 ? table_get(log, PARK_LOG_THREAD, at_end ? log->count - 1 : 0) : NONE;
+	return log->count > 0 ? table_get(log, column, at_end ? log->count - 1 : 0) : NONE;
 }
 
 /* How the workers that two parts share compare. */
 struct comparison {
 	size_t shared;
 	size_t concurrent; /* Polling throughout the same time in both. */
-	size_t moved;      /* On a thread in the later that was none of the earlier's. */
+	size_t moved;      /* On another thread in the later. */
 };
 
 static void
@@ -35,14 +35,20 @@ compare_worker(struct comparison *comparison, const struct part_track *earlier,
 	       const struct part_track *later)
 {
 	struct range a = poll_range(earlier), b = poll_range(later);
-	int64_t before = thread_of(earlier, true), after = thread_of(later, false);
+	int64_t old_thread = parking_at(earlier, PARK_LOG_THREAD, true);
+	int64_t new_thread = parking_at(later, PARK_LOG_THREAD, false);
+	int64_t new_cpu_time = parking_at(later, PARK_LOG_CPU, false);
 
 	if (a.start > a.end || b.start > b.end)
 		return;
 	comparison->shared++;
 	comparison->concurrent += MIN(a.end, b.end) - MAX(a.start, b.start) >
 				  MAX(a.end - a.start, b.end - b.start) / 2;
-	comparison->moved += before != NONE && after != NONE && before != after;
+	/* In a container a restart brings the same thread ids, but with fresh CPU clocks. */
+	comparison->moved +=
+		(old_thread != NONE && new_thread != NONE && old_thread != new_thread) ||
+		(new_cpu_time != NONE &&
+		 new_cpu_time < parking_at(earlier, PARK_LOG_CPU, true) / 2);
 }
 
 static struct comparison

@@ -63,7 +63,8 @@ enum span_step {
 struct part_track {
 	struct track_key key;
 	string_id name, group;
-	bool pinned; /* Keep it even if it ends up with no samples or slices. */
+	bool pinned;      /* Keep it even if it ends up with no samples or slices. */
+	bool interrupted; /* It went on working after its last event here. */
 	struct table poll_log, park_log;
 };
 

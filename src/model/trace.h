@@ -131,7 +131,7 @@ struct track {
 	string_id name;  /* A thread's own name, if recorded. */
 	string_id group; /* Its runtime or process, if named. */
 	struct table polls, parks, actives;
-	struct table gaps;     /* Slices in which nobody can say which thread the worker was. */
+	struct table gaps;     /* Slices in which it changed thread, or its events are missing. */
 	struct table queue;    /* Levels of its local run queue. */
 	struct table *samples; /* One table for each metric. */
 };

@@ -4,6 +4,14 @@
 
 #include <inttypes.h>
 
+enum {
+	/* A thread hands its batch over when it reaches this size, and otherwise only when told to.
+	 */
+	FULL_BATCH = 1023 * 1024,
+	BATCH_OVERSHOOT = 16 * 1024,
+	BUSY_BATCH = 64 * 1024,
+};
+
 int64_t
 worker_track(struct reader *reader)
 {
@@ -43,6 +51,11 @@ read_scheduling(struct reader *reader, enum role role)
 
 	if (track == NONE)
 		return;
+	if (track != reader->batch_track) {
+		reader->batch_is_shared |= reader->batch_track != NONE;
+		reader->batch_track = track;
+		reader->part->tracks.items[track].interrupted = false;
+	}
 	if (role == ROLE_POLL_START)
 		part_start_poll(reader->part, (uint32_t) track, reader->wire.time,
 				number_or_zero(reader, SLOT_TASK), text(reader, SLOT_PLACE),
@@ -201,6 +214,22 @@ read_event(struct reader *reader, enum role role)
 	}
 }
 
+/* A batch that is full, or that was cut short, stops at no particular point of its worker's work.
+ * Unless another follows, the poll that it leaves open is no hang. */
+static void
+end_batch(struct reader *reader, uint64_t end, bool is_cut)
+{
+	uint64_t size = end - reader->batch_offset;
+	bool is_full = size >= FULL_BATCH && size < FULL_BATCH + BATCH_OVERSHOOT;
+
+	if (reader->batch_track != NONE && !reader->batch_is_shared && reader->batch_offset > 0)
+		reader->part->tracks.items[reader->batch_track].interrupted =
+			is_full || (is_cut && size >= BUSY_BATCH);
+	reader->batch_offset = end;
+	reader->batch_track = NONE;
+	reader->batch_is_shared = false;
+}
+
 /* After damage, and at the memory limit, only the symbols are wanted, since pairing across the
  * hole would invent stalls. */
 static enum wire_result
@@ -212,6 +241,9 @@ read_events(struct reader *reader, enum extent extent, bool is_damaged)
 	while ((result = wire_next(wire)) == WIRE_EVENT) {
 		struct wire_schema *schema = wire->schema;
 
+		if (wire->batch_offset > reader->batch_offset)
+			end_batch(reader, wire->batch_offset,
+				  wire->input->pressure != PRESSURE_NONE);
 		if (!schema->meaning)
 			schema->meaning = meaning_of(schema, reader->part);
 		reader->meaning = schema->meaning;
@@ -237,6 +269,7 @@ read_stream(struct reader *reader, enum extent extent, struct error *error)
 	enum wire_result result = read_events(reader, extent, false);
 	uint64_t offset = input_offset(reader->wire.input);
 
+	end_batch(reader, offset, result != WIRE_END || reader->wire.input->ending != SOURCE_ENDED);
 	if (reader->other_run)
 		return fail(error, "at byte %" PRIu64 ": the trace of another process begins",
 			    offset);
@@ -258,6 +291,7 @@ read_dial9(struct reading *reading, struct error *error)
 		.wire = { .input = &reading->input, .part = part },
 		.part = part,
 		.last_worker = NONE,
+		.batch_track = NONE,
 		.queue = part_counter(part, strings_add(&part->strings, "global queue"), UNIT_COUNT,
 				      COUNTER_QUEUE),
 		.tasks = part_counter(part, strings_add(&part->strings, "live tasks"), UNIT_COUNT,

@@ -14,6 +14,9 @@ struct reader {
 	struct part *part;
 	const struct meaning *meaning; /* Of the current event. */
 	int64_t last_worker, last_track;
+	uint64_t batch_offset;
+	int64_t batch_track;  /* The one worker that has polled or parked in this batch. */
+	bool batch_is_shared; /* More than one has, as in early releases. */
 	uint32_t on_cpu, off_cpu, allocated, live;
 	uint32_t queue, tasks;
 

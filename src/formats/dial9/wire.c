@@ -87,6 +87,7 @@ read_header(struct wire *wire, struct cursor *cursor)
 		return fail(&wire->damage, "TRC version %d, where only 1 is known",
 			    rest[sizeof(header) - 2]);
 	start_batch(wire);
+	wire->batch_offset = input_offset(wire->input);
 	return true;
 }
 

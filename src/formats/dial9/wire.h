@@ -84,6 +84,7 @@ struct wire {
 	int64_t time;               /* Of the last event that had one. */
 	const uint8_t *frame;
 	struct error damage;
+	uint64_t batch_offset; /* Of the last header. */
 
 	ARRAY(struct wire_schema *) schemas_by_id;
 	ARRAY(uint16_t) schema_ids;

@@ -130,16 +130,38 @@ poll_comes_first(const struct merge *polls, const struct merge *parks)
 	return (int64_t) polls->row < merge_get(parks, PARK_LOG_AFTER);
 }
 
+static bool
+is_interrupted(const struct track_work *work)
+{
+	bool interrupted = false;
+
+	array_each (source, &work->sources)
+		if (source->track->poll_log.count + source->track->park_log.count > 0)
+			interrupted = source->track->interrupted;
+	return interrupted;
+}
+
+/* What was open when a track's events break off says nothing of a hang. */
+static void
+break_off(struct scheduler *scheduler, int64_t time, int64_t end)
+{
+	close_all(scheduler, time, SLICE_CUT);
+	table_append(&scheduler->track->gaps, time, MAX(end - time, 0), SLICE_OPEN);
+	scheduler->work->horizon = time;
+}
+
 static void
 replay(const struct finish *finish, struct scheduler *scheduler, struct merge *polls,
        struct merge *parks)
 {
 	bool more_polls = finish_next(finish, polls), more_parks = finish_next(finish, parks);
 	size_t next_loss = 0;
+	int64_t time = NONE;
 
 	while (more_polls || more_parks) {
 		bool is_poll = !more_parks || (more_polls && poll_comes_first(polls, parks));
-		int64_t lost = pass_loss(finish, &next_loss, is_poll ? polls->key : parks->key);
+		int64_t lost =
+			pass_loss(finish, &next_loss, time = is_poll ? polls->key : parks->key);
 
 		if (lost != NONE)
 			close_all(scheduler, lost, SLICE_CUT);
@@ -151,6 +173,8 @@ replay(const struct finish *finish, struct scheduler *scheduler, struct merge *p
 			more_parks = finish_next(finish, parks);
 		}
 	}
+	if (time != NONE && is_interrupted(scheduler->work))
+		break_off(scheduler, time, finish->trace->end);
 	if (next_loss < finish->losses.count)
 		close_all(scheduler, finish->losses.items[next_loss], SLICE_CUT);
 	close_all(scheduler, finish->trace->end, SLICE_OPEN);
@@ -170,6 +194,7 @@ finish_schedule(struct finish *finish, size_t number)
 				       .park_start = NONE,
 				       .waking.time = NONE };
 
+	work->horizon = INT64_MAX;
 	table_init(&track->polls, POLL_WAKE);
 	table_init(&track->parks, PARK_COLUMNS);
 	table_init(&track->actives, ACTIVE_COLUMNS);

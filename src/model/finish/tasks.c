@@ -2,6 +2,8 @@
  * was kept waiting. */
 #include "model/finish/steps.h"
 
+#include "base/buffer.h"
+
 /* What is known of a task that is alive. */
 struct life {
 	int64_t polled_until; /* NONE before its first poll. */
@@ -18,6 +20,7 @@ struct follower {
 	ARRAY(struct life) lives;
 	ARRAY(size_t) vacant;
 	int64_t change;
+	int64_t horizon; /* After this, a task that seems to wait may be running unrecorded. */
 };
 
 static struct life *
@@ -112,6 +115,10 @@ follow_poll(struct follower *follower, const struct merge *polls)
 	struct life *life = life_of(follower, id);
 	struct task *task = task_of(follower->finish->trace, life, id);
 
+	if (start > follower->horizon) {
+		life->wake_row = NONE;
+		life->spawn_pending = false;
+	}
 	/* A task woken while it runs cannot be queued until that poll returns. */
 	if (life->wake_row != NONE)
 		delay = MAX(start - MAX(life->wake_time, life->polled_until), 0);
@@ -172,7 +179,9 @@ void
 finish_tasks(struct finish *finish)
 {
 	struct trace *trace = finish->trace;
-	struct follower follower = { .finish = finish, .spawns_and_wakes.consume = true };
+	struct follower follower = { .finish = finish,
+				     .spawns_and_wakes.consume = true,
+				     .horizon = INT64_MAX };
 
 	table_init(&trace->wakes, WAKE_COLUMNS);
 	table_init(&finish->task_change.levels, LEVEL_COLUMNS);
@@ -181,9 +190,16 @@ finish_tasks(struct finish *finish)
 	array_each (piece, &finish->pieces)
 		merge_add(&follower.spawns_and_wakes, &piece->part->wakes);
 	for (size_t number = 0; number < trace->tracks.count; number++) {
+		follower.horizon = MIN(follower.horizon, finish->tracks.items[number].horizon);
 		merge_add(&follower.polls, &trace->tracks.items[number].polls);
 		table_init(&finish->tracks.items[number].poll_waits, POLL_SAMPLES - POLL_WAKE);
 	}
+	if (follower.horizon < trace->end)
+		array_push(
+			&trace->notices,
+			format_string(
+				"a worker's events after %s are missing, so later wake and spawn delays are unknown",
+				format_duration(follower.horizon - trace->start).text));
 	follow(&follower);
 	for (size_t number = 0; number < trace->tracks.count; number++)
 		table_seal(&finish->tracks.items[number].poll_waits);
