@@ -192,7 +192,7 @@ profile_init(struct profile *profile, const struct trace *trace, const struct ca
 	if (profile->calls)
 		weights = weigh_stacks(trace, selection, &profile->tally, progress, error);
 	if (!weights) {
-		profile_free(profile);
+		profile_discard(profile);
 		return false;
 	}
 	profile->weights = allocate(profile->calls->count, sizeof(*profile->weights));
@@ -203,7 +203,7 @@ profile_init(struct profile *profile, const struct trace *trace, const struct ca
 }
 
 void
-profile_free(struct profile *profile)
+profile_discard(struct profile *profile)
 {
 	calls_release(profile->calls);
 	free(profile->weights);

@@ -61,7 +61,7 @@ struct profile {
 bool profile_init(struct profile *profile, const struct trace *trace, const struct calls *calls,
 		  const struct selection *selection, struct progress *progress,
 		  struct error *error);
-void profile_free(struct profile *profile);
+void profile_discard(struct profile *profile);
 
 /* Whether there is no function to show. */
 bool profile_is_empty(const struct profile *profile);

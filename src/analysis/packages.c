@@ -162,10 +162,6 @@ package_of_name(const char *name)
 		return named(ORIGIN_RUNTIME, "std");
 	if (is_listed("syscall.* internal/runtime/syscall.* runtime/internal/syscall.*", whole))
 		return named(ORIGIN_SYSTEM, "syscall");
-	if (is_path && is_listed(go_library, first))
-		return (struct package){ ORIGIN_RUNTIME, import_path(name) };
-	if (is_path && (is_listed(java_library, first) || starts_with(name, "Ljava/")))
-		return named(ORIGIN_RUNTIME, "java");
 	if (is_listed(hosted_packages, whole)) {
 		const char *second = name + first.size + 1;
 
@@ -174,6 +170,10 @@ package_of_name(const char *name)
 						 ? (struct piece){ second, strcspn(second, "./") }
 						 : import_path(name) };
 	}
+	if (is_path && is_listed(go_library, first))
+		return (struct package){ ORIGIN_RUNTIME, import_path(name) };
+	if (is_path && (is_listed(java_library, first) || starts_with(name, "Ljava/")))
+		return named(ORIGIN_RUNTIME, "java");
 	/* Folded stacks put the file in the name. */
 	return package_of_file(name);
 }

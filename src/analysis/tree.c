@@ -134,7 +134,7 @@ tree_free(struct tree *tree)
 {
 	if (!tree)
 		return;
-	profile_free(&tree->profile);
+	profile_discard(&tree->profile);
 	array_free(&tree->nodes);
 	array_free(&tree->climbers);
 	free(tree->child_for);

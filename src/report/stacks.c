@@ -107,7 +107,7 @@ report_top(const struct report *report, struct error *error)
 	buffer_free(&label);
 	origins_free(origins);
 	array_free(&list.rows);
-	profile_free(&profile);
+	profile_discard(&profile);
 	return true;
 }
 
