@@ -115,6 +115,24 @@ is_preemption(const struct point_context *context, stack_id stack)
 	return false;
 }
 
+/* The C library's syscall() stands for any call at all, so its caller says more. */
+static frame_id
+telling_call(const struct trace *trace, stack_id stack, struct landmarks marks)
+{
+	const struct stack *nodes = trace->stacks.nodes.items;
+
+	if (strcmp(frame_name(trace, marks.call), "syscall") != 0)
+		return marks.call;
+	while (nodes[stack].frame != marks.call)
+		stack = nodes[stack].parent;
+
+	frame_id caller = nodes[nodes[stack].parent].frame;
+
+	if (caller && caller != marks.own)
+		return caller;
+	return marks.cause ? marks.cause : marks.call;
+}
+
 static void
 add_frame(struct buffer *out, const char *prefix, const struct trace *trace, frame_id frame)
 {
@@ -180,7 +198,7 @@ describe_samples(const struct point_context *context, const struct track *track,
 	} else if (is_preemption(context, evidence.stack)) {
 		buffer_add(cause, "preempted");
 	} else if (marks.call) {
-		add_frame(cause, "blocked in ", trace, marks.call);
+		add_frame(cause, "blocked in ", trace, telling_call(trace, evidence.stack, marks));
 	} else {
 		buffer_add(cause, "left the CPU");
 		add_frame(cause, " in ", trace, marks.cause);

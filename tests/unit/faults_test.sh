@@ -19,10 +19,11 @@ expect_json 'map([.value, .time_ns, .worker, .site])' \
 
 # The mutex, the blocking call and the computation are each told once, with their cause.
 run poi --limit 0 "$SAMPLE"
-expect_match out '150 ms +long-poll .*read_prices_contended  blocked in '
+expect_match out '150 ms +long-poll .*read_prices_contended  blocked in Mutex::lock'
 expect_match out '120 ms +long-poll .*write_invoice_blocking  blocked in .*sleep'
-expect_match out '90.0 ms +long-poll .*rank_products_cpu_heavy  on CPU'
 expect_no_match out '(150|120) ms +off-cpu-active'
+run poi --filter rank_products_cpu_heavy "$SAMPLE"
+expect_match out '90.0 ms +long-poll .*  on CPU'
 
 # Meanwhile another thread computes with the lock held.
 run top --range 1.51s..1.65s "$SAMPLE" --limit 0
@@ -34,7 +35,7 @@ expect_json '[length > 900 and length <= 1000, all(.time_ns > 2e9 and .end_ns < 
 expect_json '.[0].description | test("behind")' true
 
 # The leak: 37.5 MiB that is never freed, estimated from samples.
-run top --json --metric live-bytes "$SAMPLE"
+run top --json --metric live "$SAMPLE"
 expect_json 'map(select(.name | test("open_session_leaking")).total) | max / 1048576 | . > 30 and . < 45' true
 
 run poi --json --kind long-poll "$SOURCE/samples/tokio-healthy.bin.gz"

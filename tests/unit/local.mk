@@ -28,3 +28,4 @@ UNIT_TESTS += tests/unit/names_test
 UNIT_TESTS += tests/unit/outline_test
 UNIT_TESTS += tests/unit/regex_test
 UNIT_TESTS += tests/unit/tree_test
+SHELL_TESTS += tests/unit/faults_test.sh
