@@ -26,12 +26,18 @@ start_profile(struct profile *profile, const struct report *report, struct error
 	return true;
 }
 
-/* The value, and its share unless the samples are too few for that to mean much. */
+/* No title, and so no column, where the samples are too few for shares to mean much. */
+static const char *
+share_title(const struct profile *profile)
+{
+	return profile_has_shares(profile) ? "%" : NULL;
+}
+
 static void
 write_weight(struct rows *rows, const struct profile *profile, double value)
 {
 	rows_value(rows, profile->metric->unit, value);
-	rows_share(rows, value, profile_has_shares(profile) ? profile->magnitude : 0);
+	rows_share(rows, value, profile->magnitude);
 }
 
 static const char *
@@ -71,24 +77,28 @@ origins_for_table(const struct report *report)
 	return report->output.json ? NULL : origins_new(report->trace, report->settings->own);
 }
 
-bool
-report_top(const struct report *report, struct error *error)
+static void
+write_functions(const struct report *report, const struct profile *profile)
 {
-	static const struct heading headings[] = {
-		{ "name", NULL },    { "self", "SELF" },   { NULL, "%" },    { "total", "TOTAL" },
-		{ NULL, "%" },       { "file", NULL },     { "line", NULL }, { "library", NULL },
-		{ NULL, "PACKAGE" }, { NULL, "FUNCTION" },
+	const struct heading headings[] = {
+		{ "name", NULL },
+		{ "self", "SELF" },
+		{ NULL, share_title(profile) },
+		{ "total", "TOTAL" },
+		{ NULL, share_title(profile) },
+		{ "file", NULL },
+		{ "line", NULL },
+		{ "library", NULL },
+		{ NULL, "PACKAGE" },
+		{ NULL, "FUNCTION" },
 	};
 	const struct trace *trace = report->trace;
 	struct buffer label = { 0 };
 	struct function_list list;
 	struct origins *origins;
-	struct profile profile;
 	struct rows *rows;
 
-	if (!start_profile(&profile, report, error))
-		return false;
-	list = list_functions(&profile);
+	list = list_functions(profile);
 	sort_functions(&list, report->output.limit ? report->output.limit : list.rows.count);
 	origins = origins_for_table(report);
 	rows = rows_begin(&report->output, headings, COUNT_OF(headings));
@@ -97,8 +107,8 @@ report_top(const struct report *report, struct error *error)
 		const struct function *function = &trace->stacks.functions.items[row->function];
 
 		rows_text(rows, trace_text(trace, function->name));
-		write_weight(rows, &profile, row->self);
-		write_weight(rows, &profile, row->total);
+		write_weight(rows, profile, row->self);
+		write_weight(rows, profile, row->total);
 		write_place(rows, trace, function, function->file, function->line);
 		buffer_truncate(&label, 0);
 		write_label(rows, trace, origins, row->function, &label, "");
@@ -107,6 +117,16 @@ report_top(const struct report *report, struct error *error)
 	buffer_free(&label);
 	origins_free(origins);
 	array_free(&list.rows);
+}
+
+bool
+report_top(const struct report *report, struct error *error)
+{
+	struct profile profile;
+
+	if (!start_profile(&profile, report, error))
+		return false;
+	write_functions(report, &profile);
 	profile_discard(&profile);
 	return true;
 }
@@ -125,11 +145,12 @@ indent_label(struct buffer *label, struct tree *tree, node_id node, uint8_t *ind
 	buffer_printf(label, "%*s", indents[depth], "");
 }
 
-bool
-report_tree(const struct report *report, struct error *error)
+static void
+write_tree(const struct report *report, struct tree *tree)
 {
-	static const struct heading headings[] = {
-		{ "name", NULL },    { "total", "TOTAL" }, { NULL, "%" },
+	const struct profile *profile = &tree->profile;
+	const struct heading headings[] = {
+		{ "name", NULL },    { "total", "TOTAL" }, { NULL, share_title(profile) },
 		{ "self", "SELF" },  { "depth", "DEPTH" }, { "inlined", NULL },
 		{ "file", NULL },    { "line", NULL },     { "library", NULL },
 		{ NULL, "PACKAGE" }, { NULL, "FUNCTION" },
@@ -138,13 +159,8 @@ report_tree(const struct report *report, struct error *error)
 	ARRAY(uint8_t) indents = { 0 };
 	struct buffer label = { 0 };
 	struct origins *origins;
-	struct profile profile;
-	struct tree *tree;
 	struct rows *rows;
 
-	if (!start_profile(&profile, report, error))
-		return false;
-	tree = tree_new(&profile, report->options.invert);
 	origins = origins_for_table(report);
 	rows = rows_begin(&report->output, headings, COUNT_OF(headings));
 	for (node_id id = tree_next(tree, 0); id && rows_next(rows); id = tree_next(tree, id)) {
@@ -152,8 +168,8 @@ report_tree(const struct report *report, struct error *error)
 		const struct frame *frame = &trace->stacks.frames.items[node.weight.frame];
 
 		rows_text(rows, function_name(trace, node.function));
-		write_weight(rows, &tree->profile, node.weight.total);
-		rows_value(rows, tree->profile.metric->unit, node.weight.self);
+		write_weight(rows, profile, node.weight.total);
+		rows_value(rows, profile->metric->unit, node.weight.self);
 		rows_id(rows, node.depth - 1);
 		rows_boolean(rows, node.weight.marks == CALL_INLINED);
 		write_place(rows, trace, &trace->stacks.functions.items[node.function], frame->file,
@@ -167,6 +183,18 @@ report_tree(const struct report *report, struct error *error)
 	array_free(&indents);
 	buffer_free(&label);
 	origins_free(origins);
+}
+
+bool
+report_tree(const struct report *report, struct error *error)
+{
+	struct profile profile;
+	struct tree *tree;
+
+	if (!start_profile(&profile, report, error))
+		return false;
+	tree = tree_new(&profile, report->options.invert);
+	write_tree(report, tree);
 	tree_free(tree);
 	return true;
 }
