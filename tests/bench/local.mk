@@ -5,3 +5,11 @@ tests_bench_make_dial9_SOURCES = tests/bench/make_dial9.c
 tests_bench_make_dial9_SOURCES += tests/bench/dial9_wire.c
 tests_bench_make_dial9_SOURCES += tests/bench/dial9_wire.h
 tests_bench_make_dial9_LDADD = $(CORE)
+
+EXTRA_DIST += tests/bench/README
+EXTRA_DIST += tests/bench/bench.py
+EXTRA_DIST += tests/bench/dial9_viewer.js
+
+.PHONY: bench
+bench: trawl $(GENERATORS)
+	@python3 $(srcdir)/tests/bench/bench.py . $(BENCH_FLAGS)

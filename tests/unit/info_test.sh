@@ -85,22 +85,22 @@ expect_match err 'damaged.bin'
 expect_json '[.complete, .events.PollEndEvent]' '[false,6377]'
 
 # Names are swapped for hostile ones of the same length, so the file stays well formed.
-hostile=$(printf '\033[2J\302\233\377"\r')
+hostile=$(printf '\033cZQ\302\233\377"\r')
 name="$hostile.bin"
 LC_ALL=C sed "s/OrderPlaced/$hostile../g; s/write_invoice/$hostile..../g" raw.gz | head -c -1 >"$name"
-for command in info 'top --metric off-cpu --limit 0' 'tree --metric off-cpu --limit 0' poi; do
+for command in info 'top --metric off-cpu --limit 0' 'tree --metric off-cpu --limit 0' 'poi --kind long-poll'; do
 	for style in '' --json; do
 		# shellcheck disable=SC2086
 		run $command $style "$name"
 		expect_status 0
-		expect_match out '\[2J'
-		expect_match err '\?\[2J'
+		expect_match out 'cZQ'
+		expect_match err '\?cZQ'
 		expect_equal "$(cat out err | LC_ALL=C tr -dc '\000-\011\013-\037\177\233\377' | wc -c)" 0
 	done
-	expect_json '[.. | objects | (keys[], (.[] | strings)) | select(test("2J"))] | length > 0' true
+	expect_json '[.. | objects | (keys[], (.[] | strings)) | select(test("cZQ"))] | length > 0' true
 done
 run info --json "$name"
-expect_json '.events["\u001b[2J\u009b\ufffd\"\r.."]' 158
+expect_json '.events["\u001bcZQ\u009b\ufffd\"\r.."]' 158
 
 # A synthetic trace of many batches gives back what its generator planted.
 "$BUILD/tests/bench/make_dial9" synthetic.bin 300000 >planted

@@ -1,0 +1,214 @@
+#!/usr/bin/env python3
+"""Times trawl beside each installed peer, and says which targets are met. See README here."""
+import argparse
+import json
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Callable, Optional
+
+HERE = Path(__file__).resolve().parent
+CARGO = Path(os.environ.get("CARGO_HOME", Path.home() / ".cargo"))
+
+
+@dataclass
+class Peer:
+    name: str
+    find: Callable[[], Optional[list]]  # The command, less the file; None if not installed.
+    faster: float  # How many times faster trawl must be.
+
+
+@dataclass
+class Format:
+    name: str
+    generator: str  # Run with a file and a number of events; prints what it planted, as JSON.
+    command: list  # One that needs the whole index.
+    bytes_per_event: float  # The most that trawl's peak memory may be.
+    peers: list
+
+
+def find_dial9_rust():
+    built = HERE.parent.parent / "samples/tokio/target/release"
+    program = shutil.which("dial9-analyze") or shutil.which("dial9-analyze", path=built)
+    return program and [program]
+
+
+def find_dial9_javascript():
+    def unpacked(version, path):
+        return next(CARGO.glob(f"registry/src/*/dial9-viewer-{version}/{path}"), None)
+
+    parts = [
+        shutil.which("node"),
+        "--max-old-space-size=16384",
+        HERE / "dial9_viewer.js",
+        unpacked("0.5.7", "skills/dial9-toolkit/scripts/trace_parser.js"),
+        unpacked("0.1.0", "ui/trace_analysis.js"),
+    ]
+    return parts if all(parts) else None
+
+
+FORMATS = [
+    Format(
+        "dial9",
+        "tests/bench/make_dial9",
+        ["top"],
+        20,
+        [
+            Peer("dial9's Rust analysis", find_dial9_rust, 2),
+            Peer("dial9's JavaScript", find_dial9_javascript, 100),
+        ],
+    ),
+]
+
+
+@dataclass
+class Run:
+    seconds: float
+    cpu_seconds: float
+    peak_bytes: int
+    output: str
+
+
+def run_once(command):
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode != 0:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, output)
+
+
+def measure(command, count):
+    """The median times and the highest peak. A command that takes over ten seconds runs once."""
+    runs = [run_once(command)]
+    while len(runs) < count and runs[0].seconds < 10:
+        runs.append(run_once(command))
+    return Run(
+        statistics.median(run.seconds for run in runs),
+        statistics.median(run.cpu_seconds for run in runs),
+        max(run.peak_bytes for run in runs),
+        runs[0].output,
+    )
+
+
+class Verdicts:
+    def __init__(self):
+        self.met = self.missed = self.unmeasured = 0
+
+    def judge(self, met):
+        self.met += met
+        self.missed += not met
+        return "met" if met else "MISSED"
+
+    def __str__(self):
+        return f"{self.met} met, {self.missed} missed, {self.unmeasured} not measured"
+
+
+def read_totals(trawl, trace):
+    """What trawl finds in the file, under the names that generators and peers print."""
+
+    def report(command):
+        return json.loads(run_once([trawl, command, "--json", trace]).output)
+
+    info, workers = report("info"), report("workers")
+    totals = {name: metric["total"] for name, metric in info["metrics"].items()}
+    totals["events"] = sum(info["events"].values())
+    for key in "polls", "poll_ns":
+        totals[key] = sum(worker[key] for worker in workers)
+    return totals
+
+
+def differences(totals, others):
+    return [
+        f"{key} is {value:,} against trawl's {totals.get(key, 0):,}"
+        for key, value in others.items()
+        if totals.get(key, 0) != value
+    ]
+
+
+def print_load(name, run, events, note):
+    print(
+        f"  {name:24}{run.seconds:8.2f} s{run.cpu_seconds:8.2f} s{run.peak_bytes / 1e6:8.0f} MB"
+        f"{run.peak_bytes / events:9.1f}  {note}"
+    )
+
+
+def compare_peer(peer, trace, ours, totals, options, verdicts):
+    command = peer.find()
+    try:
+        theirs = command and options.peers and measure([*command, trace], options.runs)
+        why = "skipped" if command else "missing; tests/bench/README says how to install it"
+    except subprocess.CalledProcessError as error:
+        theirs, why = None, f"failed with status {error.returncode}"
+    if not theirs:
+        verdicts.unmeasured += 1
+        print(f"  {peer.name:24}{why}")
+        return
+    ratio = theirs.seconds / ours.seconds
+    note = f"trawl {ratio:.1f}x faster, target {peer.faster}x: "
+    print_load(peer.name, theirs, totals["events"], note + verdicts.judge(ratio >= peer.faster))
+    printed = re.findall(r"^(\w+) (\d+)$", theirs.output, re.MULTILINE)
+    for difference in differences(totals, {key: int(value) for key, value in printed}):
+        print(f"    its {difference}")
+
+
+def bench_loading(form, trace, totals, options, verdicts):
+    ours = measure([options.trawl, *form.command, trace], options.runs)
+    verdict = verdicts.judge(ours.peak_bytes <= form.bytes_per_event * totals["events"])
+    print(f"  {'LOADING':24}{'WALL':>10}{'CPU':>10}{'PEAK':>11}{'B/EVENT':>9}")
+    note = f"target {form.bytes_per_event} bytes an event: {verdict}"
+    print_load("trawl " + " ".join(form.command), ours, totals["events"], note)
+    for peer in form.peers:
+        compare_peer(peer, trace, ours, totals, options, verdicts)
+
+
+def bench_format(form, folder, options, verdicts):
+    trace, planted, origin = options.file, {}, options.file
+    if not trace:
+        trace, origin = folder / form.name, "synthetic"
+        generate = [options.build / form.generator, trace, str(options.events)]
+        planted = json.loads(run_once(generate).output)
+    totals = read_totals(options.trawl, trace)
+    wrong = differences(totals, planted)
+    if wrong:
+        sys.exit(f"bench: trawl misread the {form.name} trace: the planted " + "; ".join(wrong))
+    size = trace.stat().st_size
+    print(f"{form.name}, {origin}: {totals['events']:,} events, {size / 1e6:.0f} MB\n")
+    bench_loading(form, trace, totals, options, verdicts)
+    print()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="the build tree")
+    parser.add_argument("--events", type=int, default=10_000_000, help="the size to generate")
+    parser.add_argument("--file", type=Path, help="measure this trace rather than generate one")
+    parser.add_argument("--runs", type=int, default=5, help="how often to time each load")
+    parser.add_argument("--no-peers", dest="peers", action="store_false", help="time trawl alone")
+    options = parser.parse_args()
+    options.build = options.build.resolve()
+    options.trawl = options.build / "trawl"
+    sys.stdout.reconfigure(line_buffering=True)
+
+    formats, verdicts = FORMATS, Verdicts()
+    if options.file:
+        info = json.loads(run_once([options.trawl, "info", "--json", options.file]).output)
+        formats = [form for form in FORMATS if form.name == info["format"]]
+    with tempfile.TemporaryDirectory(prefix="bench-", dir=options.build) as folder:
+        for form in formats:
+            bench_format(form, Path(folder), options, verdicts)
+    print(f"Targets: {verdicts}.")
+
+
+if __name__ == "__main__":
+    main()
