@@ -36,14 +36,19 @@ piece_until(const char *text, const char *stops)
 bool
 is_listed(const char *words, struct piece piece)
 {
-	while (*words) {
-		size_t size = strcspn(words, " ");
-		bool is_prefix = words[size - 1] == '*';
+	/* Only a word with the right initial is worth measuring. */
+	for (const char *word = words; piece.size > 0 && (word = strchr(word, *piece.text));
+	     word++) {
+		size_t size;
+		bool is_prefix;
 
+		if (*word == ' ' || (word > words && word[-1] != ' '))
+			continue;
+		size = strcspn(word, " ");
+		is_prefix = word[size - 1] == '*';
 		if ((is_prefix ? piece.size >= size - 1 : piece.size == size) &&
-		    memcmp(words, piece.text, size - is_prefix) == 0)
+		    memcmp(word, piece.text, size - is_prefix) == 0)
 			return true;
-		words += size + (words[size] == ' ');
 	}
 	return false;
 }
@@ -57,9 +62,9 @@ step(const char *at)
 	do {
 		if (at[0] == '-' && at[1] == '>')
 			at++;
-		else if (strchr(OPENERS, *at))
+		else if (*at == '<' || *at == '(' || *at == '[' || *at == '{')
 			depth++;
-		else if (depth > 0 && strchr(">)]}", *at))
+		else if (depth > 0 && (*at == '>' || *at == ')' || *at == ']' || *at == '}'))
 			depth--;
 		at++;
 	} while (*at && depth > 0);
@@ -71,7 +76,7 @@ static const char *
 after_word(const char *at, const char *word)
 {
 	for (; *at && *at != '>'; at = step(at))
-		if (starts_with(at, word))
+		if (*at == *word && starts_with(at, word))
 			return at + strlen(word);
 	return NULL;
 }
@@ -82,7 +87,7 @@ skip_type_prefixes(const char *type)
 	static const char *const prefixes[] = { "&", "*", "mut ", "const ", "dyn " };
 
 	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-		while (starts_with(type, prefixes[i]))
+		while (*type == *prefixes[i] && starts_with(type, prefixes[i]))
 			type += strlen(prefixes[i]);
 	return type;
 }
