@@ -12,6 +12,8 @@ list_functions(const struct profile *profile)
 		call_id counted; /* Nodes before this are within a call that was counted. */
 	} *seen = allocate(profile->trace->stacks.functions.count, sizeof(*seen));
 
+	list.rows.capacity = profile->trace->stacks.functions.count;
+	list.rows.items = allocate(list.rows.capacity, sizeof(*list.rows.items));
 	for (size_t id = 1; id < calls->count;) {
 		const struct call_weight *weight = &profile->weights[id];
 		function_id function = calls->nodes[id].function;

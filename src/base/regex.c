@@ -48,9 +48,10 @@ static bool
 has_capital(const char *pattern)
 {
 	struct error ignored;
+	atomic_int failures = 0;
 	struct regex capital = {
 		.expression = compile("^(?:\\\\[pP]\\{.*?\\}|\\\\.|\\P{Lu})*+\\p{Lu}", 0, &ignored),
-		.failures = &(atomic_int){ 0 },
+		.failures = &failures,
 	};
 	bool found = regex_matches(&capital, pattern);
 
