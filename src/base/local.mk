@@ -29,3 +29,4 @@ libtrawl_a_SOURCES += src/base/units.c
 libtrawl_a_SOURCES += src/base/units.h
 libtrawl_a_SOURCES += src/base/work.c
 libtrawl_a_SOURCES += src/base/work.h
+libtrawl_a_SOURCES += src/base/clock.h

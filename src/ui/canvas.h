@@ -93,6 +93,8 @@ int canvas_right(const struct canvas *canvas, int x, int y, int width, unsigned 
 int canvas_fill(const struct canvas *canvas, int x, int y, int count, unsigned style,
 		enum glyph glyph);
 
+void canvas_clear(const struct canvas *canvas);
+
 /* Adds modifiers, such as STYLE_REVERSE, to cells that have been drawn. */
 void canvas_modify(const struct canvas *canvas, int x, int y, int width, unsigned modifiers);
 

@@ -39,6 +39,12 @@ pane_update(struct pane *pane)
 	list_fit(&pane->list, pane->height);
 	if (pane->type->update)
 		pane->type->update(pane);
+	/* A result that the pane no longer asks for must not keep it pending for ever. */
+	array_each (query, &pane->queries) {
+		if ((*query)->pending && !(*query)->asked)
+			query_withdraw(*query);
+		(*query)->asked = false;
+	}
 	list_fit(&pane->list, pane->height); /* The header may have changed. */
 }
 
@@ -51,6 +57,7 @@ pane_ask(struct pane *pane, struct query *query, const struct question *question
 		known |= *other == query;
 	if (!known)
 		array_push(&pane->queries, query);
+	query->asked = true;
 	return query_ask(pane->session->queries, query, question);
 }
 

@@ -60,6 +60,7 @@ struct query {
 
 	/* The rest is the engine's. */
 	uint64_t key;
+	bool asked; /* In this update. */
 	struct cache_entry *entry;
 	struct job *job;
 };
@@ -75,6 +76,12 @@ bool query_ask(struct queries *queries, struct query *query, const struct questi
 
 /* Gives up the pending work: the query fails as "stopped" until its question changes. */
 void query_stop(struct query *query);
+
+/* Makes the next asking try again, if the last failed. */
+void query_retry(struct query *query);
+
+/* Forgets the pending question, and keeps the old result. */
+void query_withdraw(struct query *query);
 
 /* Of a pending query: nanoseconds since it was asked, and per cent done, or -1 if unknown. */
 int64_t query_age(const struct query *query);

@@ -26,6 +26,10 @@ bool state_same(const struct state *a, const struct state *b);
  * selection, which so leaves any point that was gone to. */
 void state_follow_scope(struct state *state);
 
+/* Gives the scope these parts of `from`: any but the filters and the shape. A new metric leaves
+ * the rest of the selection as it is; anything else is followed. */
+void state_set_scope(struct state *state, const struct selection *from, unsigned parts);
+
 /* Makes the window show `range` with a margin on each side, and brings the cursor within it. */
 void state_frame(struct state *state, const struct trace *trace, struct range range);
 

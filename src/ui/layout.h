@@ -1,0 +1,46 @@
+/* Which panes there are, which has the focus, and which lines of the screen each gets. */
+#ifndef TRAWL_UI_LAYOUT_H
+#define TRAWL_UI_LAYOUT_H
+
+#include "ui/pane.h"
+
+/* What is in one slot. */
+struct place {
+	ARRAY(struct pane *) tabs;
+	size_t tab;
+	int extra; /* Lines that the user has added or taken away. */
+	int top;   /* The screen line of its title, or -1 if it is out of sight. */
+};
+
+struct layout {
+	struct place places[SLOT_COUNT];
+	enum slot focus;
+	bool maximised;
+	struct pane *pager; /* Covers the rest, or NULL. */
+	int top, bottom;    /* The panes have the lines [top, bottom). */
+};
+
+/* Opens every pane that applies to the session's trace. */
+void layout_init(struct layout *layout, struct session *session);
+void layout_free(struct layout *layout);
+
+/* The current tab of a slot, and the pane that gets the keys. NULL if there is none. */
+struct pane *layout_pane(const struct layout *layout, enum slot slot);
+struct pane *layout_focused(const struct layout *layout);
+
+/* Takes over `pager`, which may be NULL, in place of any that is open. */
+void layout_set_pager(struct layout *layout, struct pane *pager);
+
+/* Shares out a screen of this size, and updates every slot's pane, in sight or not. */
+void layout_update(struct layout *layout, int width, int height);
+
+/* After layout_update(): a query that any slot's pane is waiting for, or NULL. */
+const struct query *layout_pending(const struct layout *layout, bool background_too);
+
+/* Carries out an action of GROUP_PANES. Returns false for any other. */
+bool layout_act(struct layout *layout, const struct request *request);
+
+/* The pane whose title or body is on screen line `*y`, which becomes relative to its body. */
+struct pane *layout_pane_at(const struct layout *layout, int *y);
+
+#endif

@@ -1,0 +1,167 @@
+#include "ui/pager.h"
+
+#include "base/text.h"
+
+/* A line of the screen: a piece of one of the text's. */
+struct segment {
+	const char *line;
+	size_t start, end;
+	int indent;
+	bool heading;
+};
+
+struct pager {
+	struct pane pane;
+	char *title;
+	char *text; /* With a NUL for each line's end. */
+	size_t size;
+	ARRAY(struct segment) segments;
+	int wrapped_width;
+};
+
+static int
+hanging_indent(const char *line, int width)
+{
+	int indent = 0, x = 0, blanks = 0;
+
+	while (*line && x <= width * 2 / 3) {
+		struct character character = text_next(&line);
+
+		if (character.code != ' ' && blanks >= 2)
+			indent = x;
+		blanks = character.code == ' ' ? blanks + 1 : 0;
+		x += character.width;
+	}
+	return indent;
+}
+
+/* Where to break: after the last blank that fits, or else in mid-word. */
+static size_t
+segment_end(const char *line, size_t start, int width)
+{
+	const char *at = line + start, *after_blank = NULL;
+
+	for (const char *next = at; *next; at = next) {
+		struct character character = text_next(&next);
+
+		width -= character.width;
+		if (width < 0 && at > line + start)
+			return (size_t) ((after_blank ? after_blank : at) - line);
+		if (character.code == ' ' && width < 30)
+			after_blank = next;
+	}
+	return (size_t) (at - line);
+}
+
+static void
+wrap_line(struct pager *pager, const char *line, bool heading)
+{
+	int width = pager->pane.width - 2, indent = hanging_indent(line, width);
+	struct segment segment = { .line = line, .heading = heading };
+
+	do {
+		segment.end = segment_end(line, segment.start, width - segment.indent);
+		array_push(&pager->segments, segment);
+		segment.start = segment.end;
+		segment.indent = indent;
+	} while (line[segment.start]);
+}
+
+static void
+update(struct pane *pane)
+{
+	struct pager *pager = (struct pager *) pane;
+	const char *end = pager->text + pager->size;
+
+	if (pager->wrapped_width == pane->width)
+		return;
+	pager->wrapped_width = pane->width;
+	pager->segments.count = 0;
+	for (const char *line = pager->text, *next; line < end; line = next) {
+		next = line + strlen(line) + 1;
+		wrap_line(pager, line, *line != ' ' && next < end && *next == ' ');
+	}
+	list_set_count(&pane->list, pager->segments.count);
+}
+
+static void
+title(struct pane *pane, struct buffer *left, struct buffer *right UNUSED)
+{
+	buffer_add(left, ((struct pager *) pane)->title);
+}
+
+static void
+draw(struct pane *pane, const struct canvas *canvas)
+{
+	for (size_t row = pane->list.top; row < list_end(&pane->list); row++) {
+		const struct segment *segment = &((struct pager *) pane)->segments.items[row];
+		char *text =
+			copy_bytes(segment->line + segment->start, segment->end - segment->start);
+
+		canvas_name(canvas, 2 + segment->indent, list_line(&pane->list, row), canvas->width,
+			    segment->heading ? STYLE_BOLD : STYLE_PLAIN, text);
+		free(text);
+	}
+	list_draw_cursor(&pane->list, canvas, false, 0);
+}
+
+/* A line is searched whole, so that a hit may cross a wrap. */
+static void
+row_text(struct pane *pane, size_t row, struct buffer *out)
+{
+	const struct segment *segment = &((struct pager *) pane)->segments.items[row];
+
+	if (segment->start == 0)
+		buffer_add(out, segment->line);
+}
+
+static void
+copy(struct pane *pane, struct buffer *out)
+{
+	if (pane->list.count > 0) {
+		const char *line = ((struct pager *) pane)->segments.items[pane->list.cursor].line;
+
+		buffer_add(out, line + strspn(line, " "));
+	}
+}
+
+static const char *
+hints(struct pane *pane UNUSED)
+{
+	return "q close  j/k move  C-f/C-b page  / search  y copy line";
+}
+
+static void
+free_pager(struct pane *pane)
+{
+	struct pager *pager = (struct pager *) pane;
+
+	free(pager->title);
+	free(pager->text);
+	array_free(&pager->segments);
+}
+
+static const struct pane_type pager_pane = {
+	.name = "",
+	.size = sizeof(struct pager),
+	.free = free_pager,
+	.update = update,
+	.title = title,
+	.draw = draw,
+	.hints = hints,
+	.copy = copy,
+	.row_text = row_text,
+};
+
+struct pane *
+pager_open(struct session *session, const char *title_text, const char *text)
+{
+	struct pager *pager = (struct pager *) pane_open(&pager_pane, session);
+
+	pager->title = copy_string(title_text);
+	pager->text = copy_string(text);
+	pager->size = strlen(text);
+	for (char *rest = pager->text; rest;)
+		strsep(&rest, "\n");
+	return &pager->pane;
+}

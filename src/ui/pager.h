@@ -1,0 +1,11 @@
+/* Text to read, wrapped to the screen: the help, and details. It is a pane that covers the rest. */
+#ifndef TRAWL_UI_PAGER_H
+#define TRAWL_UI_PAGER_H
+
+#include "ui/pane.h"
+
+/* Copies `title` and `text`. A line that is followed by an indented one is a heading, and a long
+ * line wraps to its last column: what follows two blanks. Close it with pane_close(). */
+struct pane *pager_open(struct session *session, const char *title, const char *text);
+
+#endif

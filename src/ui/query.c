@@ -1,0 +1,294 @@
+#include "ui/query.h"
+
+#include "analysis/cache.h"
+#include "analysis/settings.h"
+#include "base/clock.h"
+
+#include <unistd.h>
+
+enum {
+	QUERY_THREADS = 2, /* So that a slow list does not hold up the tree. */
+	CACHE_BYTES = 64 << 20,
+};
+
+/* Only the drawing thread makes and frees jobs. */
+struct job {
+	const struct query_type *type;
+	struct query_input input;
+	struct selection selection;
+	struct settings settings;
+	struct cache_entry *basis;
+	int64_t asked;
+	bool abandoned;
+
+	struct progress progress;
+	void *result;
+	struct error error;
+	atomic_bool finished;
+};
+
+struct queries {
+	struct trace *trace;
+	const struct settings *settings;
+	int wake;
+	struct cache cache;
+	ARRAY(struct job *) jobs;
+	pthread_t threads[QUERY_THREADS];
+	size_t thread_count;
+
+	pthread_mutex_t lock; /* For the rest. */
+	pthread_cond_t stirred;
+	ARRAY(struct job *) waiting;
+	bool finishing;
+};
+
+static void
+run_job(struct queries *queries, struct job *job)
+{
+	if (!is_cancelled(&job->progress))
+		job->result = job->type->run(&job->input, &job->progress, &job->error);
+	job->finished = true;
+	ssize_t written UNUSED = write(queries->wake, "", 1); /* A full pipe wakes it as well. */
+}
+
+static void *
+serve(void *context)
+{
+	struct queries *queries = context;
+
+	pthread_mutex_lock(&queries->lock);
+	while (!queries->finishing) {
+		if (queries->waiting.count == 0) {
+			pthread_cond_wait(&queries->stirred, &queries->lock);
+			continue;
+		}
+		struct job *job = queries->waiting.items[--queries->waiting.count];
+
+		pthread_mutex_unlock(&queries->lock);
+		run_job(queries, job);
+		pthread_mutex_lock(&queries->lock);
+	}
+	pthread_mutex_unlock(&queries->lock);
+	return NULL;
+}
+
+struct queries *
+queries_start(struct trace *trace, const struct settings *settings, int wake)
+{
+	struct queries *queries = allocate(1, sizeof(*queries));
+
+	queries->trace = trace_retain(trace);
+	queries->settings = settings;
+	queries->wake = wake;
+	queries->cache.limit = CACHE_BYTES;
+	pthread_mutex_init(&queries->lock, NULL);
+	pthread_cond_init(&queries->stirred, NULL);
+	while (queries->thread_count < QUERY_THREADS &&
+	       thread_start(&queries->threads[queries->thread_count], serve, queries))
+		queries->thread_count++;
+	return queries;
+}
+
+static void
+free_job(struct queries *queries, struct job *job)
+{
+	if (job->result)
+		job->type->free(job->result);
+	cache_release(&queries->cache, job->basis);
+	selection_free(&job->selection);
+	free((void *) job->input.parameters);
+	free(job);
+}
+
+void
+queries_finish(struct queries *queries)
+{
+	pthread_mutex_lock(&queries->lock);
+	queries->finishing = true;
+	pthread_cond_broadcast(&queries->stirred);
+	pthread_mutex_unlock(&queries->lock);
+	for (size_t at = 0; at < queries->thread_count; at++)
+		pthread_join(queries->threads[at], NULL);
+	array_each (job, &queries->jobs)
+		free_job(queries, *job);
+	array_free(&queries->jobs);
+	array_free(&queries->waiting);
+	cache_free(&queries->cache);
+	trace_release(queries->trace);
+	pthread_mutex_destroy(&queries->lock);
+	pthread_cond_destroy(&queries->stirred);
+	free(queries);
+}
+
+static void
+sweep_jobs(struct queries *queries)
+{
+	size_t kept = 0;
+
+	array_each (job, &queries->jobs) {
+		if ((*job)->abandoned && (*job)->finished)
+			free_job(queries, *job);
+		else
+			queries->jobs.items[kept++] = *job;
+	}
+	queries->jobs.count = kept;
+}
+
+static struct job *
+make_job(struct queries *queries, const struct question *question)
+{
+	struct job *job = allocate(1, sizeof(*job));
+
+	job->type = question->type;
+	job->asked = clock_now();
+	job->settings = *queries->settings;
+	job->input = (struct query_input){ .trace = queries->trace, .settings = &job->settings };
+	if (question->selection) {
+		job->selection = selection_copy(question->selection);
+		job->input.selection = &job->selection;
+	}
+	if (question->parameters)
+		job->input.parameters = copy_bytes(question->parameters, question->parameters_size);
+	if (question->basis && question->basis->entry) {
+		job->basis = cache_find(&queries->cache, question->basis->entry->key);
+		job->input.basis = job->basis->value;
+	}
+	array_push(&queries->jobs, job);
+	return job;
+}
+
+static void
+start_job(struct queries *queries, struct job *job)
+{
+	if (queries->thread_count == 0) {
+		run_job(queries, job);
+		return;
+	}
+	pthread_mutex_lock(&queries->lock);
+	array_push(&queries->waiting, job);
+	pthread_cond_signal(&queries->stirred);
+	pthread_mutex_unlock(&queries->lock);
+}
+
+static void
+abandon(struct query *query)
+{
+	query_stop(query);
+	if (query->job)
+		query->job->abandoned = true;
+	query->job = NULL;
+	query->pending = false;
+}
+
+/* Takes over the reference to `entry`, which may be NULL. */
+static void
+answer(struct queries *queries, struct query *query, struct cache_entry *entry)
+{
+	cache_release(&queries->cache, query->entry);
+	query->entry = entry;
+	query->result = entry ? entry->value : NULL;
+}
+
+static void
+collect(struct queries *queries, struct query *query)
+{
+	struct job *job = query->job;
+	struct cache_entry *entry = NULL;
+
+	if (is_cancelled(&job->progress)) {
+		fail(&query->error, "Stopped. C-l starts it again.");
+	} else if (job->result) {
+		entry = cache_add(&queries->cache,
+				  (struct cache_entry){ .key = query->key,
+							.value = job->result,
+							.free = job->type->free,
+							.measure = job->type->size });
+		job->result = NULL;
+	} else {
+		query->error = job->error;
+	}
+	abandon(query);
+	answer(queries, query, entry);
+}
+
+static uint64_t
+key_of(const struct question *question)
+{
+	uint64_t key = hash_mix(question->key, (uintptr_t) question->type);
+
+	if (question->parameters)
+		key = hash_mix(key, hash_bytes(question->parameters, question->parameters_size));
+	if (question->basis && question->basis->entry)
+		key = hash_mix(key, question->basis->entry->key);
+	return key | 1; /* 0 is for a query never asked. */
+}
+
+bool
+query_ask(struct queries *queries, struct query *query, const struct question *question)
+{
+	uint64_t key = key_of(question);
+
+	sweep_jobs(queries);
+	if (key != query->key) {
+		struct cache_entry *entry = cache_find(&queries->cache, key);
+
+		abandon(query);
+		query->key = key;
+		query->error.message[0] = '\0';
+		if (entry) {
+			bool changed = entry != query->entry;
+
+			answer(queries, query, entry);
+			return changed;
+		}
+		query->job = make_job(queries, question);
+		query->pending = true;
+		start_job(queries, query->job);
+	}
+	if (!query->job || !query->job->finished)
+		return false;
+	collect(queries, query);
+	return true;
+}
+
+void
+query_stop(struct query *query)
+{
+	if (query->job)
+		query->job->progress.cancelled = true;
+}
+
+void
+query_retry(struct query *query)
+{
+	if (!query->result && !query->pending)
+		query->key = 0;
+}
+
+void
+query_withdraw(struct query *query)
+{
+	abandon(query);
+	query->key = 0;
+}
+
+int64_t
+query_age(const struct query *query)
+{
+	return clock_now() - query->job->asked;
+}
+
+int
+query_percent(const struct query *query)
+{
+	uint64_t done = query->job->progress.done, total = query->job->progress.total;
+
+	return total ? (int) (100 * (double) MIN(done, total) / (double) total) : -1;
+}
+
+void
+query_drop(struct queries *queries, struct query *query)
+{
+	query_withdraw(query);
+	answer(queries, query, NULL);
+}
