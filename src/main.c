@@ -47,6 +47,9 @@ share_heap(void)
 {
 #if defined(HAVE_MALLOPT) && defined(M_ARENA_MAX)
 	mallopt(M_ARENA_MAX, 1);
+	/* Growing or shrinking the heap stalls every thread, so do it in large steps. */
+	mallopt(M_TOP_PAD, 8 << 20);
+	mallopt(M_TRIM_THRESHOLD, 32 << 20);
 #endif
 }
 

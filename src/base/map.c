@@ -2,6 +2,10 @@
 
 #include "base/memory.h"
 
+enum {
+	SMALL_MAP = 1 << 15
+};
+
 static void
 grow(struct map *map)
 {
@@ -18,7 +22,8 @@ grow(struct map *map)
 void
 map_put(struct map *map, uint64_t key, uint64_t value)
 {
-	if (!map->entries || map->count * 8 > map->mask * 5)
+	/* While it is small, room is cheaper than collisions. */
+	if (!map->entries || map->count * 8 > map->mask * (map->mask < SMALL_MAP ? 2 : 5))
 		grow(map);
 
 	struct map_entry *entry = map_locate(map, key);
@@ -47,7 +52,7 @@ map_remove(struct map *map, uint64_t key)
 
 	/* Pull back each later entry that the hole would cut off from its home. */
 	for (size_t i = (hole + 1) & map->mask; map->entries[i].value; i = (i + 1) & map->mask) {
-		size_t home = hash_mix(0, map->entries[i].key) & map->mask;
+		size_t home = map_home(map, map->entries[i].key);
 
 		if (((i - home) & map->mask) >= ((i - hole) & map->mask)) {
 			map->entries[hole] = map->entries[i];

@@ -13,11 +13,17 @@ struct map {
 	size_t mask, count;
 };
 
+static inline size_t
+map_home(const struct map *map, uint64_t key)
+{
+	return (size_t) ((key ^ key >> 32) * 0x9e3779b97f4a7c15U >> 32) & map->mask;
+}
+
 /* The entry that holds `key`, or the vacant one where it belongs. The map must have entries. */
 static inline struct map_entry *
 map_locate(const struct map *map, uint64_t key)
 {
-	size_t position = hash_mix(0, key) & map->mask;
+	size_t position = map_home(map, key);
 
 	while (map->entries[position].value && map->entries[position].key != key)
 		position = (position + 1) & map->mask;

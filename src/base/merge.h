@@ -6,12 +6,21 @@
 
 #include "base/table.h"
 
-struct merge_cursor {
+struct merge_rank {
 	int64_t key;
-	uint32_t source;
-	uint32_t block;
-	uint16_t position, count;
-	uint8_t *order; /* Of the block's rows, or NULL if they are sorted. */
+	uint64_t tie; /* The block's place among all blocks, above the slot of its cursor. */
+};
+
+struct merge_block {
+	struct merge_rank rank;
+	size_t source, first_row;
+};
+
+struct merge_cursor {
+	struct merge_block block;
+	size_t position, count;
+	int64_t keys[BLOCK_ROWS];
+	uint8_t order[BLOCK_ROWS];
 };
 
 /* A zeroed merge is empty. */
@@ -23,10 +32,11 @@ struct merge {
 	const struct table *table;
 
 	bool consume; /* Free each block once it has been read. */
-	bool started;
 	ARRAY(struct table *) tables;
-	ARRAY(struct merge_cursor) waiting; /* Unopened blocks, the soonest last. */
-	ARRAY(struct merge_cursor) heap;
+	ARRAY(struct merge_block) waiting;    /* Unopened blocks, the soonest last. */
+	ARRAY(struct merge_cursor *) cursors; /* By slot. */
+	ARRAY(size_t) vacant;
+	struct merge_rank *tournament; /* A binary tree over the slots, with the winner at 1. */
 };
 
 void merge_add(struct merge *merge, struct table *table);

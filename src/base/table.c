@@ -43,34 +43,78 @@ table_free(struct table *table)
 	*table = (struct table){ 0 };
 }
 
-/* Finds a block's extremes, sum and width. The arithmetic wraps so that NONE needs no branch. */
-static struct block
-measure(const int64_t *values, size_t count, size_t stride)
+enum {
+	LANES = 4
+};
+
+typedef int64_t lanes __attribute__((vector_size(LANES * sizeof(int64_t))));
+typedef uint64_t unsigned_lanes __attribute__((vector_size(sizeof(lanes))));
+
+/* Of LANES neighbouring columns. The arithmetic wraps so that NONE needs no branch. */
+struct extremes {
+	lanes below_min, max, absent;
+	unsigned_lanes sum;
+};
+
+static inline __attribute__((always_inline)) void
+scan_rows(const int64_t *values, size_t count, size_t stride, struct extremes *found)
 {
-	int64_t below_min = INT64_MAX, max = NONE;
-	uint64_t sum = 0, absent = 0;
+	struct extremes so_far = { .below_min = (lanes){ 0 } + INT64_MAX,
+				   .max = (lanes){ 0 } + NONE };
 
-	for (size_t i = 0; i < count; i++) {
-		int64_t value = values[i * stride];
-		int64_t below = (int64_t) ((uint64_t) value - 1);
+	for (; count > 0; count--, values += stride) {
+		lanes row;
 
-		below_min = MIN(below_min, below);
-		max = MAX(max, value);
-		sum += (uint64_t) value;
-		absent += value == NONE;
+		memcpy(&row, values, sizeof(row));
+
+		lanes below = (lanes) ((unsigned_lanes) row - 1);
+
+		so_far.below_min ^= (so_far.below_min ^ below) & (below < so_far.below_min);
+		so_far.max ^= (so_far.max ^ row) & (row > so_far.max);
+		so_far.sum += (unsigned_lanes) row;
+		so_far.absent -= row == NONE;
 	}
+	*found = so_far;
+}
+
+#ifdef __x86_64__
+/* The baseline x86-64 cannot compare 64-bit lanes. */
+__attribute__((target("avx2"))) static void
+scan_rows_avx2(const int64_t *values, size_t count, size_t stride, struct extremes *found)
+{
+	scan_rows(values, count, stride, found);
+}
+#endif
+
+static void
+find_extremes(const int64_t *values, size_t count, size_t stride, struct extremes *found)
+{
+#ifdef __x86_64__
+	if (__builtin_cpu_supports("avx2")) {
+		scan_rows_avx2(values, count, stride, found);
+		return;
+	}
+#endif
+	scan_rows(values, count, stride, found);
+}
+
+static struct block
+plan_block(const struct extremes *found, int lane, size_t count)
+{
+	uint64_t absent = (uint64_t) found->absent[lane];
+
 	if (absent == count)
 		return absent_block;
 
 	struct block block = {
 		.bytes = no_bytes,
-		.min = below_min + 1,
-		.max = max,
-		.sum = (int64_t) (sum - absent * (uint64_t) NONE),
+		.min = found->below_min[lane] + 1,
+		.max = found->max[lane],
+		.sum = (int64_t) (found->sum[lane] - absent * (uint64_t) NONE),
 		.sparse = absent > 0,
 	};
 
-	for (uint64_t range = (uint64_t) max - (uint64_t) block.min + block.sparse; range;
+	for (uint64_t range = (uint64_t) block.max - (uint64_t) block.min + block.sparse; range;
 	     range >>= 8) {
 		block.mask = block.mask << 8 | 0xff;
 		block.width++;
@@ -78,35 +122,52 @@ measure(const int64_t *values, size_t count, size_t stride)
 	return block;
 }
 
-static void
-pack(struct column *column, const int64_t *values, size_t count, size_t stride)
+static uint8_t *
+pack_values(const struct block block, const int64_t *values, size_t count, size_t stride)
 {
-	struct block block = measure(values, count, stride);
+	/* Values are written and read eight bytes at a time, hence the slack. */
+	uint8_t *bytes = reallocate(NULL, (count - 1) * block.width + sizeof(uint64_t), 1);
+	uint8_t *end = bytes + count * block.width;
+	uint64_t min = (uint64_t) block.min;
 
-	if (block.width > 0) {
-		/* Values are written and read eight bytes at a time, hence the slack. */
-		uint8_t *bytes = reallocate(NULL, (count - 1) * block.width + sizeof(uint64_t), 1);
-
-		for (size_t i = 0; i < count; i++) {
-			int64_t value = values[i * stride];
-			uint64_t offset = (uint64_t) value - (uint64_t) block.min;
-
-			store_u64(bytes + i * block.width, offset | -(uint64_t) (value == NONE));
-		}
-		block.bytes = bytes;
-	}
-	if (column->blocks.count > 0)
-		block.sum = (int64_t) ((uint64_t) block.sum +
-				       (uint64_t) array_last(&column->blocks)->sum);
-	array_push(&column->blocks, block);
+	if (block.sparse)
+		for (uint8_t *at = bytes; at < end; at += block.width, values += stride)
+			store_u64(at, ((uint64_t) *values - min) | -(uint64_t) (*values == NONE));
+	else
+		for (uint8_t *at = bytes; at < end; at += block.width, values += stride)
+			store_u64(at, (uint64_t) *values - min);
+	return bytes;
 }
 
 static void
 pack_open_rows(struct table *table)
 {
-	for (int i = 0; i < table->width; i++)
-		pack(&table->columns[i], table->open + i, table->open_count, (size_t) table->width);
+	size_t count = table->open_count, stride = (size_t) table->width;
+	struct extremes found;
+
+	for (int i = 0; i < table->width; i++) {
+		struct column *column = &table->columns[i];
+
+		if (i % LANES == 0)
+			find_extremes(table->open + i, count, stride, &found);
+
+		struct block block = plan_block(&found, i % LANES, count);
+
+		if (block.width > 0)
+			block.bytes = pack_values(block, table->open + i, count, stride);
+		if (column->blocks.count > 0)
+			block.sum = (int64_t) ((uint64_t) block.sum +
+					       (uint64_t) array_last(&column->blocks)->sum);
+		array_push(&column->blocks, block);
+	}
 	table->open_count = 0;
+}
+
+/* The last lanes may reach past the last row. */
+static int64_t *
+allocate_rows(size_t count, size_t width)
+{
+	return allocate(count * width + LANES, sizeof(int64_t));
 }
 
 void
@@ -117,8 +178,13 @@ table_make_room(struct table *table)
 		return;
 	}
 	table->open_capacity = MAX(4, table->open_capacity * 4);
-	table->open = reallocate(table->open, table->open_capacity * (size_t) table->width,
-				 sizeof(*table->open));
+	int64_t *open = allocate_rows(table->open_capacity, (size_t) table->width);
+
+	if (table->open)
+		memcpy(open, table->open,
+		       table->open_count * (size_t) table->width * sizeof(*open));
+	free(table->open);
+	table->open = open;
 }
 
 void
@@ -135,7 +201,7 @@ int
 table_add_column(struct table *table)
 {
 	size_t old = (size_t) table->width++;
-	int64_t *open = allocate(table->open_capacity * (old + 1), sizeof(*open));
+	int64_t *open = allocate_rows(table->open_capacity, old + 1);
 	struct column column = { 0 };
 
 	for (size_t row = 0; row < table->open_count; row++) {

@@ -71,6 +71,22 @@ table_add_row(struct table *table)
 	return table->open + table->open_count++ * (size_t) table->width;
 }
 
+/* The values of the row before the one just added, or NULL if that has been packed. */
+static inline int64_t *
+table_previous_row(struct table *table)
+{
+	return table->open_count > 1 ? table->open + (table->open_count - 2) * (size_t) table->width
+				     : NULL;
+}
+
+/* Takes back the row just added. */
+static inline void
+table_retract_row(struct table *table)
+{
+	table->count--;
+	table->open_count--;
+}
+
 /* Appends a row given as its values, in column order. */
 #define table_append(table, ...)                                                           \
 	do {                                                                               \

@@ -33,6 +33,11 @@ struct format {
 	 * and itself reports read errors, bad compression and the memory limit. */
 	bool (*read)(struct reading *reading, struct error *error);
 
+	/* Optional. Given bytes from the middle of a file, the first place at which `read` could
+	 * begin, or NULL. With this a large file is read in pieces, on several cores, each into its
+	 * own part. */
+	const uint8_t *(*find_boundary)(const uint8_t *bytes, size_t size);
+
 	bool has_segments; /* One run may be rotated over several files. */
 };
 

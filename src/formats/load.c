@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
+#include "formats/pieces.h"
 #include "formats/runs.h"
 #include "model/finish.h"
 
@@ -309,7 +310,7 @@ finish(struct loader *loader)
 	trace->skipped_files = loader->skipped;
 	array_each (segment, &loader->segments) {
 		trace->format = segment->format->name;
-		if (segment->extent == READ_EVERYTHING)
+		if (segment->extent == READ_EVERYTHING && segment->stretch.start == 0)
 			array_push(&trace->files, copy_string(segment->path));
 	}
 	return trace;
@@ -318,6 +319,15 @@ finish(struct loader *loader)
 static struct trace *
 load(struct loader *loader, struct error *error)
 {
+	struct pieces pieces;
+
+	if (loader->list.files.count == 1 && !loader->list.has_pipe &&
+	    read_in_pieces(&pieces, loader->list.files.items, &loader->request, loader->progress)) {
+		array_each (piece, &pieces.segments)
+			array_push(&loader->segments, *piece);
+		array_free(&pieces.segments);
+		return finish(loader);
+	}
 	array_each (file, &loader->list.files)
 		array_push(&loader->segments, (struct segment){ .file = file });
 	read_wanted(loader);

@@ -62,6 +62,8 @@ static bool
 recognise(struct segment *segment, struct input *input)
 {
 	input_more(input);
+	if (segment->stretch.end)
+		return true;
 	if (input_size(input) > 0)
 		segment->format = recognise_format(input->at, input_size(input), &segment->error);
 	else
@@ -104,8 +106,8 @@ read_path(struct segment *segment, const struct load_request *request, struct pr
 				   .extent = segment->extent };
 	bool exists = true, read = false;
 
-	if (input_open(&reading.input, segment->path, request->max_memory, progress,
-		       &segment->error)) {
+	if (input_open(&reading.input, segment->path, segment->stretch, request->max_memory,
+		       progress, &segment->error)) {
 		read = recognise(segment, &reading.input) && read_part(segment, &reading);
 		input_close(&reading.input);
 	} else {
@@ -128,7 +130,12 @@ segment_read(struct segment *segment, enum extent extent, const struct load_requ
 	/* A compressed copy is written in place, so one that is not whole gives way to the plain.
 	 */
 	array_each (path, &file->paths) {
-		struct segment attempt = { .file = file, .extent = extent, .path = *path };
+		struct segment attempt = { .file = file,
+					   .stretch = segment->stretch,
+					   .extent = extent,
+					   .path = *path,
+					   .format =
+						   segment->stretch.end ? segment->format : NULL };
 		bool exists = read_path(&attempt, request, progress);
 
 		if (path == file->paths.items || attempt.part || (exists && !segment->part)) {

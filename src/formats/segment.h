@@ -7,6 +7,7 @@
 
 struct segment {
 	const struct file *file;
+	struct stretch stretch; /* Of a piece, whose `format` is known beforehand. */
 	enum extent extent;
 	const char *path;            /* Which of the file's names was read. */
 	const struct format *format; /* NULL if it was not recognised. */

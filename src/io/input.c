@@ -24,7 +24,7 @@ struct read_ahead {
 	bool in_joined;
 
 	pthread_t thread;
-	bool threaded;
+	bool wants_thread, threaded;
 	pthread_mutex_t lock;
 	pthread_cond_t changed;
 	size_t filled, taken; /* The window may still be using the last two chunks taken. */
@@ -68,10 +68,11 @@ keep_filling(void *context)
 static struct chunk *
 take_chunk(struct read_ahead *ahead)
 {
-	struct chunk *chunk = &ahead->chunks[ahead->taken % CHUNK_COUNT];
+	struct chunk *chunk =
+		&ahead->chunks[ahead->taken % (ahead->wants_thread ? CHUNK_COUNT : 2)];
 
 	/* A file of one chunk is not worth a thread. */
-	if (ahead->taken == 1 && thread_limit() > 1)
+	if (ahead->taken == 1 && ahead->wants_thread)
 		ahead->threaded = thread_start(&ahead->thread, keep_filling, ahead);
 	if (!ahead->threaded) {
 		fill(ahead, chunk);
@@ -88,10 +89,10 @@ take_chunk(struct read_ahead *ahead)
 }
 
 bool
-input_open(struct input *input, const char *path, uint64_t memory_limit, struct progress *progress,
-	   struct error *error)
+input_open(struct input *input, const char *path, struct stretch stretch, uint64_t memory_limit,
+	   struct progress *progress, struct error *error)
 {
-	struct source *source = source_open(path, progress, error);
+	struct source *source = source_open(path, stretch, progress, error);
 
 	if (!source)
 		return false;
@@ -99,9 +100,12 @@ input_open(struct input *input, const char *path, uint64_t memory_limit, struct 
 		.at = empty_window,
 		.end = empty_window,
 		.stop_at = PRESSURE_HIGH,
+		.end_offset = stretch.start,
 		.ahead = allocate(1, sizeof(*input->ahead)),
 	};
 	input->ahead->source = source;
+	/* Whoever divided a file has given every core a piece. */
+	input->ahead->wants_thread = !stretch.end && thread_limit() > 1;
 	input->ahead->memory_limit = memory_limit;
 	pthread_mutex_init(&input->ahead->lock, NULL);
 	pthread_cond_init(&input->ahead->changed, NULL);

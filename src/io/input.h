@@ -29,8 +29,8 @@ struct input {
 };
 
 /* As source_open(). The window starts empty. `memory_limit` is the budget in bytes. */
-bool input_open(struct input *input, const char *path, uint64_t memory_limit,
-		struct progress *progress, struct error *error);
+bool input_open(struct input *input, const char *path, struct stretch stretch,
+		uint64_t memory_limit, struct progress *progress, struct error *error);
 void input_close(struct input *input);
 
 /* Lengthens the window, keeping the bytes from `at` on but perhaps moving them. Returns false if

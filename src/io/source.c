@@ -32,6 +32,7 @@ struct layer {
 
 struct source {
 	int descriptor;
+	uint64_t left; /* In the stretch. */
 	struct progress *progress;
 	atomic_bool stopped;
 	struct layer layers[MOST_LAYERS];
@@ -76,7 +77,7 @@ read_file(struct source *source, struct layer *layer, uint8_t *bytes, size_t siz
 	if (poll(&wait, 1, WAIT_MILLISECONDS) <= 0)
 		return 0;
 
-	ssize_t count = read(source->descriptor, bytes, size);
+	ssize_t count = read(source->descriptor, bytes, MIN(size, source->left));
 
 	if (count == 0)
 		layer->ended = true;
@@ -84,6 +85,7 @@ read_file(struct source *source, struct layer *layer, uint8_t *bytes, size_t siz
 		end_layer(source, layer, SOURCE_FAILED, "cannot read: ", strerror(errno));
 	if (count > 0 && source->progress)
 		source->progress->done += (uint64_t) count;
+	source->left -= (size_t) MAX(count, 0);
 	return (size_t) MAX(count, 0);
 }
 
@@ -181,7 +183,8 @@ unwrap(struct source *source)
 }
 
 struct source *
-source_open(const char *path, struct progress *progress, struct error *error)
+source_open(const char *path, struct stretch stretch, struct progress *progress,
+	    struct error *error)
 {
 	/* A named pipe must not block here, where nothing could cancel it. */
 	int descriptor = strcmp(path, "-") == 0
@@ -198,7 +201,10 @@ source_open(const char *path, struct progress *progress, struct error *error)
 	source->descriptor = descriptor;
 	source->progress = progress;
 	source->layers[source->layer_count++].read = read_file;
-	while (unwrap(source))
+	source->left = stretch.end ? stretch.end - stretch.start : UINT64_MAX;
+	if (stretch.start > 0)
+		lseek(descriptor, (off_t) stretch.start, SEEK_SET);
+	while (!stretch.end && unwrap(source))
 		continue;
 	return source;
 }

@@ -13,11 +13,17 @@ enum source_end {
 	SOURCE_STOPPED, /* By source_stop() or cancellation. */
 };
 
+/* Bytes [start, end) of a regular file, taken as they are. A zeroed one means the whole source. */
+struct stretch {
+	uint64_t start, end;
+};
+
 struct source;
 
 /* "-" is standard input. Stored bytes are added to `progress`, which may be NULL, as they are
  * read. On failure errno says why, and the message does not name the file. */
-struct source *source_open(const char *path, struct progress *progress, struct error *error);
+struct source *source_open(const char *path, struct stretch stretch, struct progress *progress,
+			   struct error *error);
 void source_close(struct source *source);
 
 /* Reads `size` bytes, or fewer if the source ends. */

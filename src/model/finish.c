@@ -82,16 +82,14 @@ run_independent_step(void *context, size_t item)
 	independent_steps[item](context);
 }
 
-/* Spans and their entries are written as they end, and wanted in the order in which they began. */
+/* Spans are written as they end, and wanted in the order in which they began. */
 static void
 sort_span_table(void *context, size_t item)
 {
 	struct trace *trace = context;
 
-	if (item == 0)
-		table_sort(&trace->span_entries);
-	else if (trace->event_types.items[item - 1].is_span)
-		table_sort(&trace->event_types.items[item - 1].rows);
+	if (trace->event_types.items[item].is_span)
+		table_sort(&trace->event_types.items[item].rows);
 }
 
 static void
@@ -159,7 +157,7 @@ finish_trace(struct part *const *parts, size_t count, const struct progress *pro
 	parallel_for(trace->tracks.count + 1, name_or_schedule, &finish);
 	finish_threads(&finish);
 	parallel_for(COUNT_OF(independent_steps), run_independent_step, &finish);
-	parallel_for(trace->event_types.count + 1, sort_span_table, trace);
+	parallel_for(trace->event_types.count, sort_span_table, trace);
 	join_poll_columns(&finish);
 	add_task_change(&finish);
 	finish_free(&finish);

@@ -231,6 +231,23 @@ part_add_event(struct part *part, uint32_t type, int64_t time, int64_t track)
 	return row;
 }
 
+/* Most exits directly follow their entry, and one row for both halves the work. */
+void
+part_exit_span(struct part *part, uint32_t type, const int64_t *row)
+{
+	struct table *rows = &part->event_types.items[type].rows;
+	int64_t *entry = table_previous_row(rows);
+
+	if (!entry || entry[SPAN_STATE] != SPAN_ENTER || entry[SPAN_NUMBER] != row[SPAN_NUMBER] ||
+	    entry[EVENT_TIME] > row[EVENT_TIME])
+		return;
+	entry[SPAN_STATE] = SPAN_VISIT;
+	entry[EVENT_DURATION] = row[EVENT_TIME] - entry[EVENT_TIME];
+	for (int column = SPAN_FIELDS; column < rows->width; column++)
+		entry[column] = row[column] == NONE ? entry[column] : row[column];
+	table_retract_row(rows);
+}
+
 void
 part_close_span(struct part *part, int64_t time, int64_t id)
 {

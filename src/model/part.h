@@ -57,6 +57,7 @@ enum {
 enum span_step {
 	SPAN_ENTER,
 	SPAN_EXIT,
+	SPAN_VISIT, /* An entry and its exit, with the duration between. */
 	SPAN_WHOLE, /* The row has a duration, and needs no id. */
 };
 
@@ -70,6 +71,11 @@ struct part_track {
 
 struct part_metric {
 	struct metric metric;
+	/* If not 0, a sample was taken every so many units of weight on average, and each is scaled
+	 * up by its chance of being taken. */
+	int64_t sampled_every;
+	bool is_stated; /* The file gave its rates, which then hold for the parts that only assume
+			   them. */
 	struct table samples;
 };
 
@@ -157,6 +163,9 @@ int event_type_field(struct event_type *type, struct field field);
 /* Adds an event, or a step of a span, and returns its row, in which the rest is absent. `track`
  * may be NONE. The row lasts until the type next changes. */
 int64_t *part_add_event(struct part *part, uint32_t type, int64_t time, int64_t track);
+
+/* Call with the row of a SPAN_EXIT, once filled, which may then be gone. */
+void part_exit_span(struct part *part, uint32_t type, const int64_t *row);
 
 /* After this the id may be used for another span. */
 void part_close_span(struct part *part, int64_t time, int64_t id);

@@ -66,7 +66,7 @@ trace_release(struct trace *trace)
 const struct task *
 trace_task(const struct trace *trace, int64_t id)
 {
-	struct probe probe = index_probe(&trace->task_index, hash_mix(0, (uint64_t) id));
+	struct probe probe = index_probe(&trace->task_index, task_hash(id));
 
 	for (uint32_t number; (number = index_next(&trace->task_index, &probe));)
 		if (trace->tasks.items[number - 1].id == id)

@@ -105,7 +105,7 @@ enum span_column {
 	SPAN_FIELDS,
 };
 
-/* One stretch for which a span was entered. */
+/* One stretch for which a span was entered. Alone of the tables, these are only roughly sorted. */
 enum entry_column {
 	ENTRY_START,
 	ENTRY_DURATION,
@@ -259,6 +259,13 @@ static inline const char *
 trace_text(const struct trace *trace, string_id id)
 {
 	return strings_text(&trace->strings, id);
+}
+
+/* Task ids come in sequence, so neighbours are kept in one cache line of `task_index`. */
+static inline uint64_t
+task_hash(int64_t id)
+{
+	return hash_mix(0, (uint64_t) id / 8) * 8 + (uint64_t) id % 8;
 }
 
 /* These return NULL if there is no such thing. */

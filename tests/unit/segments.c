@@ -247,6 +247,45 @@ TEST(the_budget_keeps_the_newest)
 	trace_release(trace);
 }
 
+/* Loads polls of 7 ns that fill 9 MB, with `decoy` in a string just past the middle. */
+static void
+check_pieces(const char *decoy, size_t decoy_size)
+{
+	struct buffer out = segment(0, "run");
+	size_t count = 0;
+
+	for (bool planted = false; out.size < 9000000; count++) {
+		if (!planted && out.size > 4600000) {
+			record_event(&out, METADATA, 1);
+			record(&out, "wSw", N(1), "decoy", N(decoy_size));
+			buffer_append(&out, decoy, decoy_size);
+			planted = true;
+		}
+		/* Polls straddle the batches, and so the pieces. */
+		record_poll_start(&out, 2 * MINUTE + 10 * (int64_t) count, 1, 1);
+		if (count % 8000 == 0 && (planted || out.size < 4000000))
+			record_header(&out);
+		record_poll_end(&out, 2 * MINUTE + 10 * (int64_t) count + 7, 1);
+	}
+	save_recording(&out, "large", false);
+	setenv("TRAWL_THREADS", "2", 1);
+
+	struct trace *trace = load_here(NULL);
+	const struct table *polls = &trace->tracks.items[1].polls;
+
+	assert_int_equal(trace->integrity, TRACE_WHOLE);
+	assert_int_equal(trace->files.count, 1);
+	assert_int_equal(polls->count, count);
+	assert_int_equal(table_sum(polls, SLICE_DURATION, 0, count), 7 * count);
+	trace_release(trace);
+}
+
+TEST(a_large_file_reads_the_same_in_pieces)
+{
+	check_pieces("plain", 5);
+	check_pieces("TRC\0\1", 5);
+}
+
 #define IN_SCRATCH(test) cmocka_unit_test_setup_teardown(test, enter_scratch, leave_scratch)
 
 int
@@ -264,6 +303,7 @@ main(void)
 		IN_SCRATCH(a_directory_of_processes_needs_a_choice),
 		IN_SCRATCH(other_versions_are_refused_by_name),
 		IN_SCRATCH(the_budget_keeps_the_newest),
+		IN_SCRATCH(a_large_file_reads_the_same_in_pieces),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -48,12 +48,10 @@ cursor_u32(struct cursor *cursor)
 static inline uint64_t
 cursor_varint(struct cursor *cursor)
 {
-	const uint8_t *at = cursor->at;
-	uint64_t value = *at & 0x7f;
+	uint64_t value;
+	const uint8_t *after = load_varint(cursor->at, &value);
 
-	for (int shift = 7; *at++ & 0x80 && shift < 64; shift += 7)
-		value |= (uint64_t) (*at & 0x7f) << shift;
-	cursor->at = MIN(at, cursor->end + 1);
+	cursor->at = MIN(after, cursor->end + 1);
 	return value;
 }
 

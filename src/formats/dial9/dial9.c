@@ -132,6 +132,8 @@ read_span_step(struct reader *reader, enum span_step step)
 	row[SPAN_NUMBER] = span_id(reader);
 	row[SPAN_PARENT] = number(reader, SLOT_PARENT);
 	row[SPAN_STATE] = step;
+	if (step == SPAN_EXIT)
+		part_exit_span(reader->part, reader->meaning->type, row);
 }
 
 /* The event is written when the span ends. */
@@ -305,7 +307,6 @@ read_dial9(struct reading *reading, struct error *error)
 
 	bool read = read_stream(&reader, reading->extent, error);
 
-	profile_end(&reader);
 	metadata_end(&reader);
 	wire_free(&reader.wire);
 	return read;
@@ -321,5 +322,6 @@ const struct format dial9_format = {
 	.name = "dial9",
 	.recognise = recognise_dial9,
 	.read = read_dial9,
+	.find_boundary = wire_find_header,
 	.has_segments = true,
 };

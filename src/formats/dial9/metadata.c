@@ -40,9 +40,9 @@ read_pair(void *context, string_id key_id, string_id value_id)
 		part->undrained = strcmp(value, "true") != 0;
 		return;
 	} else if (strcmp(key, "cpu.profile.frequency_hz") == 0 && amount > 0) {
-		part->metrics.items[reader->on_cpu].metric.interval = SECOND / amount;
+		profile_set_frequency(reader, amount);
 	} else if (strcmp(key, "memory.sample_rate_bytes") == 0 && amount > 0) {
-		reader->sample_bytes = (double) MIN(amount, INT32_MAX);
+		profile_set_sample_bytes(reader, MIN(amount, INT32_MAX));
 	} else if (starts_with(key, "runtime.")) {
 		name_runtime(part, key + strlen("runtime."), value);
 	}

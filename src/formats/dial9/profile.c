@@ -4,21 +4,11 @@
 #include "base/text.h"
 
 #include <ctype.h>
-#include <math.h>
 
 enum {
 	DEFAULT_HERTZ = 99,
 	DEFAULT_SAMPLE_BYTES = 512 * 1024,
 	SOURCE_CONTEXT_SWITCH = 1,
-};
-
-enum {
-	ALLOCATION_TIME,
-	ALLOCATION_TRACK,
-	ALLOCATION_STACK,
-	ALLOCATION_SIZE,
-	ALLOCATION_KEY,
-	ALLOCATION_COLUMNS
 };
 
 static uint32_t
@@ -38,8 +28,26 @@ profile_start(struct reader *reader)
 	reader->off_cpu = declare(part, "off-cpu", UNIT_SAMPLES, METRIC_OFF_CPU, 0);
 	reader->allocated = declare(part, "allocated", UNIT_BYTES, METRIC_OTHER, 0);
 	reader->live = declare(part, "live", UNIT_BYTES, METRIC_LIVE, 0);
-	reader->sample_bytes = DEFAULT_SAMPLE_BYTES;
-	table_init(&reader->allocations, ALLOCATION_COLUMNS);
+	part->metrics.items[reader->allocated].sampled_every = DEFAULT_SAMPLE_BYTES;
+	part->metrics.items[reader->live].sampled_every = DEFAULT_SAMPLE_BYTES;
+}
+
+void
+profile_set_frequency(struct reader *reader, int64_t hertz)
+{
+	struct part_metric *on_cpu = &reader->part->metrics.items[reader->on_cpu];
+
+	on_cpu->metric.interval = SECOND / hertz;
+	on_cpu->is_stated = true;
+}
+
+void
+profile_set_sample_bytes(struct reader *reader, int64_t bytes)
+{
+	struct part_metric *metrics = reader->part->metrics.items;
+
+	metrics[reader->allocated].sampled_every = metrics[reader->live].sampled_every = bytes;
+	metrics[reader->allocated].is_stated = metrics[reader->live].is_stated = true;
 }
 
 static uint32_t
@@ -82,10 +90,16 @@ allocation_key(const struct reader *reader, int64_t time)
 void
 profile_allocate(struct reader *reader)
 {
-	table_append(&reader->allocations, reader->wire.time, thread_track(reader),
-		     wire_stack(&reader->wire, reader->meaning->slots[SLOT_STACK]),
-		     CLAMP(number(reader, SLOT_SIZE), 0, TIME_LIMIT),
-		     allocation_key(reader, reader->wire.time));
+	struct sample sample = {
+		.time = reader->wire.time,
+		.track = thread_track(reader),
+		.stack = wire_stack(&reader->wire, reader->meaning->slots[SLOT_STACK]),
+		.weight = CLAMP(number(reader, SLOT_SIZE), 0, TIME_LIMIT),
+	};
+
+	part_add_sample(reader->part, reader->allocated, &sample);
+	sample.key = allocation_key(reader, sample.time);
+	part_add_sample(reader->part, reader->live, &sample);
 }
 
 void
@@ -93,35 +107,6 @@ profile_free(struct reader *reader)
 {
 	part_release(reader->part, reader->wire.time,
 		     allocation_key(reader, number(reader, SLOT_MOMENT)));
-}
-
-/* Small allocations are less likely to be sampled, so each stands for more of its like. */
-static int64_t
-bytes_stood_for(int64_t size, double sample_bytes)
-{
-	return size > 0 ? llround((double) size / -expm1(-(double) size / sample_bytes)) : 0;
-}
-
-void
-profile_end(struct reader *reader)
-{
-	struct table *log = &reader->allocations;
-
-	table_seal(log);
-	for (size_t row = 0; row < log->count; row++) {
-		struct sample sample = {
-			.time = table_get(log, ALLOCATION_TIME, row),
-			.track = (uint32_t) table_get(log, ALLOCATION_TRACK, row),
-			.stack = (stack_id) table_get(log, ALLOCATION_STACK, row),
-			.weight = bytes_stood_for(table_get(log, ALLOCATION_SIZE, row),
-						  reader->sample_bytes),
-		};
-
-		part_add_sample(reader->part, reader->allocated, &sample);
-		sample.key = table_get(log, ALLOCATION_KEY, row);
-		part_add_sample(reader->part, reader->live, &sample);
-	}
-	table_free(log);
 }
 
 /* The earliest releases wrote "file:line" in one field. */

@@ -20,9 +20,6 @@ struct reader {
 	uint32_t on_cpu, off_cpu, allocated, live;
 	uint32_t queue, tasks;
 
-	/* Allocations wait for the metadata that gives their weight, which may come late. */
-	struct table allocations;
-	double sample_bytes;
 	int64_t epoch; /* The wall-clock time on the first metadata of an early release, or NONE. */
 	bool other_run; /* The metadata has just named a different process. */
 };
@@ -54,7 +51,8 @@ void profile_sample(struct reader *reader);
 void profile_allocate(struct reader *reader);
 void profile_free(struct reader *reader);
 void profile_symbol(struct reader *reader);
-void profile_end(struct reader *reader);
+void profile_set_frequency(struct reader *reader, int64_t hertz);
+void profile_set_sample_bytes(struct reader *reader, int64_t bytes);
 
 /* metadata.c */
 void metadata_read(struct reader *reader);

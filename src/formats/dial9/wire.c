@@ -258,12 +258,17 @@ read_event(struct wire *wire, struct cursor *outer)
 	return true;
 }
 
+const uint8_t *
+wire_find_header(const uint8_t *bytes, size_t size)
+{
+	return memmem(bytes, size, header, sizeof(header));
+}
+
 static const uint8_t *
 find_header(const struct input *input)
 {
-	return input_size(input) > 1
-		       ? memmem(input->at + 1, input_size(input) - 1, header, sizeof(header))
-		       : NULL;
+	return input_size(input) > 1 ? wire_find_header(input->at + 1, input_size(input) - 1)
+				     : NULL;
 }
 
 /* The frame goes on past the window. Doubling it keeps the rereading linear. */

@@ -98,6 +98,9 @@ void wire_free(struct wire *wire);
 /* Reads up to the next event. After WIRE_CUT or WIRE_DAMAGED the input is at the bad frame. */
 enum wire_result wire_next(struct wire *wire);
 
+/* The first bytes that look like a header, though they could be in a string; or NULL. */
+const uint8_t *wire_find_header(const uint8_t *bytes, size_t size);
+
 /* Moves past damage to the next header. Returns false if there is none. */
 bool wire_recover(struct wire *wire);
 

@@ -1,6 +1,8 @@
 /* Deals samples out to their tracks, and attaches them to the polls they fell in. */
 #include "model/finish/steps.h"
 
+#include <math.h>
+
 struct sample_source {
 	const struct piece *piece;
 	uint32_t metric;
@@ -14,6 +16,7 @@ struct attachment {
 struct dealer {
 	struct finish *finish;
 	ARRAY(struct sample_source) sources;
+	ARRAY(int64_t) sampled_every; /* By metric. */
 	struct merge merge;
 	struct map releases; /* From a key to its time from the start of the trace, plus one. */
 	struct attachment *attachments;
@@ -59,8 +62,12 @@ gather_metrics(struct dealer *dealer)
 
 			size_t number = map_number(&numbers, metric.name);
 
-			if (number == trace->metrics.count)
-				array_push(&trace->metrics, metric);
+			if (number == trace->metrics.count || own->is_stated) {
+				array_extend(&trace->metrics, number + 1);
+				array_extend(&dealer->sampled_every, number + 1);
+				trace->metrics.items[number] = metric;
+				dealer->sampled_every.items[number] = own->sampled_every;
+			}
 			array_push(&dealer->sources,
 				   (struct sample_source){ piece, (uint32_t) number });
 			merge_add(&dealer->merge, &own->samples);
@@ -110,6 +117,15 @@ release_time(const struct dealer *dealer)
 	return since ? dealer->finish->trace->start + (int64_t) since - 1 : NONE;
 }
 
+/* A small weight is less likely to be sampled, so it stands for more of its like. */
+static int64_t
+weight_stood_for(int64_t weight, int64_t sampled_every)
+{
+	if (sampled_every == 0 || weight <= 0)
+		return weight;
+	return llround((double) weight / -expm1(-(double) weight / (double) sampled_every));
+}
+
 static void
 deal_sample(struct dealer *dealer)
 {
@@ -123,7 +139,8 @@ deal_sample(struct dealer *dealer)
 
 	row[SAMPLE_TIME] = merge->key;
 	row[SAMPLE_STACK] = source->piece->stacks[merge_get(merge, SAMPLE_LOG_STACK)];
-	row[SAMPLE_WEIGHT] = merge_get(merge, SAMPLE_LOG_WEIGHT);
+	row[SAMPLE_WEIGHT] = weight_stood_for(merge_get(merge, SAMPLE_LOG_WEIGHT),
+					      dealer->sampled_every.items[source->metric]);
 	row[SAMPLE_FRACTION] = merge_get(merge, SAMPLE_LOG_FRACTION);
 	row[SAMPLE_TASK] = row[SAMPLE_SITE] = 0;
 	row[SAMPLE_IDLE] = merge_get(merge, SAMPLE_LOG_IDLE);
@@ -161,6 +178,7 @@ finish_samples(struct finish *finish)
 		table_seal(&finish->tracks.items[number].poll_samples);
 	}
 	array_free(&dealer.sources);
+	array_free(&dealer.sampled_every);
 	map_free(&dealer.releases);
 	free(dealer.attachments);
 }

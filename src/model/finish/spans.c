@@ -102,7 +102,7 @@ open_span(struct pairing *pairing, const struct type_source *source, int64_t id)
 	row[EVENT_TASK] = task ? task : task_running(pairing, row[EVENT_TRACK], merge->key);
 	row[SPAN_NUMBER] = pairing->count++;
 	row[SPAN_PARENT] = parent ? parent->row[SPAN_NUMBER] : NONE;
-	row[SPAN_ACTIVE] = 0;
+	row[EVENT_DURATION] = row[SPAN_ACTIVE] = 0;
 	copy_fields(source, merge, row);
 	if (id != NONE)
 		map_put(&pairing->slots, (uint64_t) id, (size_t) (span - pairing->spans.items) + 1);
@@ -125,10 +125,21 @@ enter(struct pairing *pairing, const struct type_source *source, int64_t id)
 	if (!span)
 		span = open_span(pairing, source, id);
 	if (span->depth++ == 0) {
-		span->entered = merge->key;
+		/* A visit on another thread may have lasted into this one. */
+		span->entered = MAX(merge->key, span->row[EVENT_TIME] + span->row[EVENT_DURATION]);
 		span->entered_track = piece_track(source->piece, merge_get(merge, EVENT_TRACK));
 	}
 	return span;
+}
+
+static void
+exit_span(struct pairing *pairing, const struct type_source *source, struct open_span *span,
+	  int64_t time)
+{
+	if (span->type == source->target)
+		copy_fields(source, &pairing->merge, span->row);
+	if (--span->depth == 0)
+		leave(pairing, span, time);
 }
 
 static void
@@ -144,11 +155,11 @@ apply_step(struct pairing *pairing, const struct type_source *source)
 		close_span(pairing, span, merge->key);
 	} else if (step == SPAN_ENTER) {
 		enter(pairing, source, id);
+	} else if (step == SPAN_VISIT) {
+		exit_span(pairing, source, enter(pairing, source, id),
+			  merge->key + merge_get(merge, EVENT_DURATION));
 	} else if ((span = find_span(pairing, id)) && span->depth > 0) {
-		if (span->type == source->target)
-			copy_fields(source, merge, span->row);
-		if (--span->depth == 0)
-			leave(pairing, span, merge->key);
+		exit_span(pairing, source, span, merge->key);
 	}
 }
 
@@ -194,6 +205,7 @@ finish_spans(struct finish *finish)
 	array_each (piece, &finish->pieces)
 		merge_add(&pairing.merge, &piece->part->span_closes);
 	pair(&pairing);
+	table_seal(&trace->span_entries);
 	array_each (span, &pairing.spans)
 		free(span->row);
 	array_free(&pairing.spans);

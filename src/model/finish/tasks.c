@@ -48,7 +48,7 @@ task_of(struct trace *trace, struct life *life, int64_t id)
 	if (life->number)
 		return &trace->tasks.items[life->number - 1];
 
-	struct probe probe = index_probe(&trace->task_index, hash_mix(0, (uint64_t) id));
+	struct probe probe = index_probe(&trace->task_index, task_hash(id));
 
 	while ((life->number = index_next(&trace->task_index, &probe)))
 		if (trace->tasks.items[life->number - 1].id == id)
