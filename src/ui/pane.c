@@ -1,12 +1,9 @@
 #include "ui/pane.h"
 
 const struct pane_type *const pane_types[] = {
-	/* SLOT_TIMELINE */
-
-	/* SLOT_POINTS */
-
-	/* SLOT_VIEWS */
-
+	&workers_pane,
+	&points_pane,
+	&tree_pane,
 	NULL,
 };
 
