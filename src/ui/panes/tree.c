@@ -188,7 +188,7 @@ static const char *
 advice(const struct profile *profile)
 {
 	if (profile->tally.idle > 0)
-		return ":idle counts them, gm tries the next metric, Backspace widens";
+		return ":set idle counts them, gm tries the next metric, Backspace widens";
 	if (profile->tally.filtered > 0)
 		return "u undoes the filter; & then Enter clears every filter";
 	if (profile->trace->metrics.count > 1)
@@ -364,6 +364,7 @@ search(struct pane *pane, struct regex *regex, enum search_way way)
 {
 	struct tree_view *view = view_of(pane);
 	struct tree *tree = view->outline.tree;
+	struct error ignored;
 	size_t rank, count;
 
 	if (!has_rows(view))
@@ -371,7 +372,10 @@ search(struct pane *pane, struct regex *regex, enum search_way way)
 	if (!view->pattern || strcmp(view->pattern, regex_pattern(regex)) != 0) {
 		forget_hits(view);
 		view->hits = tree_search(tree, regex);
-		view->pattern = copy_string(regex_pattern(regex));
+		/* A search that was given up is tried again, so that the shell hears of it again.
+		 */
+		if (regex_check(regex, &ignored))
+			view->pattern = copy_string(regex_pattern(regex));
 	}
 	count = view->hits.count;
 	if (count == 0)
