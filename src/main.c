@@ -23,8 +23,6 @@
 #define CHECKS_FOR_LEAKS false
 #endif
 
-#pragma weak explore
-
 enum status {
 	STATUS_DONE,
 	STATUS_FAILED,
@@ -124,7 +122,7 @@ run(const struct arguments *arguments)
 		.max_memory = arguments->max_memory,
 	};
 
-	if (explore && !arguments->command && !arguments->json && isatty(STDOUT_FILENO))
+	if (!arguments->command && !arguments->json && isatty(STDOUT_FILENO))
 		return explore(&request, &arguments->selection);
 
 	/* A reader that has seen enough ends us quietly, even if our parent ignores the signal. */

@@ -3,6 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#undef fail
+
 bool
 fail(struct error *error, const char *format, ...)
 {

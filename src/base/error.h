@@ -14,4 +14,9 @@ struct error {
  * may include the old message. */
 bool fail(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* The analyzer sees one file at a time, and would follow paths on which it returned true. */
+#ifdef __clang_analyzer__
+#define fail(...) ((fail) (__VA_ARGS__) && false)
+#endif
+
 #endif

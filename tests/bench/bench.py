@@ -14,6 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable, Optional
 
+import keys
+
 HERE = Path(__file__).resolve().parent
 CARGO = Path(os.environ.get("CARGO_HOME", Path.home() / ".cargo"))
 
@@ -185,6 +187,8 @@ def bench_format(form, folder, options, verdicts):
     size = trace.stat().st_size
     print(f"{form.name}, {origin}: {totals['events']:,} events, {size / 1e6:.0f} MB\n")
     bench_loading(form, trace, totals, options, verdicts)
+    print()
+    keys.bench(options.build, trace, folder, verdicts)
     print()
 
 

@@ -8,8 +8,9 @@ tests_bench_make_dial9_LDADD = $(CORE)
 
 EXTRA_DIST += tests/bench/README
 EXTRA_DIST += tests/bench/bench.py
+EXTRA_DIST += tests/bench/keys.py
 EXTRA_DIST += tests/bench/dial9_viewer.js
 
 .PHONY: bench
-bench: trawl $(GENERATORS)
-	@python3 $(srcdir)/tests/bench/bench.py . $(BENCH_FLAGS)
+bench: trawl tests/screen/drive $(GENERATORS)
+	@python3 -B $(srcdir)/tests/bench/bench.py . $(BENCH_FLAGS)
