@@ -265,6 +265,20 @@ outline_rebuild(struct outline *outline)
 	replace_rows(outline, 0, outline->rows.count, &pending);
 }
 
+/* Where samples are few, the heaviest stack can be any stray one that was seen twice. So it is
+ * looked for only within the deepest node that holds most of the selection. */
+static node_id
+opening_path(const struct outline *outline)
+{
+	double whole = outline->tree->profile.magnitude;
+	node_id node = 0, next;
+
+	while ((next = first_child(outline, node)) &&
+	       fabs(node_at(outline, next)->weight.total) * 2 > whole)
+		node = next;
+	return tree_heaviest(outline->tree, node);
+}
+
 void
 outline_show(struct outline *outline, struct tree *tree, const struct origins *origins)
 {
@@ -273,7 +287,7 @@ outline_show(struct outline *outline, struct tree *tree, const struct origins *o
 	outline->folds.ignore_heaviest = false;
 	outline->heaviest.count = 0;
 	if (tree) {
-		node_id node = tree_heaviest(tree, 0);
+		node_id node = opening_path(outline);
 
 		array_extend(&outline->heaviest, node_at(outline, node)->depth + 1);
 		for (; node; node = node_at(outline, node)->parent)

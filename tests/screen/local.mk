@@ -1,3 +1,4 @@
 # To add a script that sources tests/screen/lib.sh:   SHELL_TESTS += tests/screen/NAME.sh
 check_PROGRAMS += tests/screen/drive
 EXTRA_DIST += tests/screen/lib.sh
+SHELL_TESTS += tests/screen/tree_test.sh

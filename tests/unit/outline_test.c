@@ -81,6 +81,14 @@ TEST(a_fold_adopts_its_light_branches)
 	shown_free(&shown);
 }
 
+TEST(a_stray_stack_does_not_choose_the_opening)
+{
+	struct shown shown = show(TRACE_OF("2 stray;x", "1 a;b", "1 a;c", "1 a;d"));
+
+	check_sketch(&shown.outline, "a .b .c .d stray");
+	shown_free(&shown);
+}
+
 TEST(what_was_opened_outlasts_the_tree)
 {
 	struct shown shown = show(TRACE_OF("9 a;b;c", "2 a;d;e", "1 a;f;g"));
@@ -203,6 +211,7 @@ main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(folds_keep_the_application_the_call_and_the_leaf),
 		cmocka_unit_test(a_fold_adopts_its_light_branches),
+		cmocka_unit_test(a_stray_stack_does_not_choose_the_opening),
 		cmocka_unit_test(what_was_opened_outlasts_the_tree),
 		cmocka_unit_test(changing_rows_in_place_is_as_good_as_starting_again),
 		cmocka_unit_test(depth_is_no_limit),

@@ -6,7 +6,10 @@
 #include "ui/panes/tree_queries.h"
 #include "ui/panes/tree_rows.h"
 
+#include <math.h>
+
 enum {
+	CONTEXT_ROWS = 2,  /* Kept in view below a hit. */
 	STEP_LIMIT = 1000, /* For a count before `h` or `l`. */
 };
 
@@ -16,8 +19,10 @@ struct tree_view {
 	struct outline outline;
 	struct folds bookmark;
 	struct tree_hits hits;
-	char *pattern;        /* That of `hits`, or NULL. */
-	uint64_t place, home; /* The path of the cursor's node: now, and when the tree was new. */
+	char *pattern;    /* That of `hits`, or NULL. */
+	uint64_t place;   /* The path of the cursor's node. */
+	uint64_t home;    /* The same, where show_opening() left it. */
+	uint64_t subject; /* A hash of which samples the tree is about, filters aside. */
 	int height;
 };
 
@@ -72,6 +77,20 @@ show_path(struct tree_view *view, node_id leaf)
 	list_go(list, row);
 }
 
+/* Shows the opening path as far down as it holds a tenth of the selection. */
+static void
+show_opening(struct tree_view *view)
+{
+	const struct tree *tree = view->outline.tree;
+	node_id node = *array_last(&view->outline.heaviest);
+
+	while (tree_node(tree, node)->parent &&
+	       fabs(tree_node(tree, node)->weight.total) * 10 < tree->profile.magnitude)
+		node = tree_node(tree, node)->parent;
+	show_path(view, node);
+	view->home = tree_node(tree, cursor_node(view))->path;
+}
+
 static bool
 applies(const struct trace *trace)
 {
@@ -119,28 +138,48 @@ ask(struct tree_view *view)
 	return pane_ask(pane, &view->tree, &tree) || changed;
 }
 
-/* Someone reading the tree keeps their place if it is still on show. */
+/* A filter or a change of shape keeps the reader's place, if that is still on show. Other samples
+ * are another story, and are shown from their heaviest path. */
 static void
 place_cursor(struct tree_view *view)
 {
 	const struct outline *outline = &view->outline;
+	uint64_t subject = selection_hash(&view->pane.session->state.selection,
+					  SELECTION_ALL & ~(SELECTION_FILTERS | SELECTION_SHAPE));
+	bool stays = subject == view->subject && view->place != view->home;
 
-	for (size_t row = 0; view->pane.focused && row < outline->rows.count; row++) {
+	view->subject = subject;
+	for (size_t row = 0; stays && row < outline->rows.count; row++) {
 		if (tree_node(outline->tree, outline->rows.items[row].node)->path == view->place) {
 			go_to_row(view, row);
 			return;
 		}
 	}
-	show_path(view, *array_last(&outline->heaviest));
+	show_opening(view);
+}
+
+/* Lets the other views know which function is being looked at. */
+static void
+choose_function(struct tree_view *view)
+{
+	struct state *state = &view->pane.session->state;
+
+	if (state->function && strcmp(state->function, cursor_name(view)) == 0)
+		return;
+	free(state->function);
+	state->function = copy_string(cursor_name(view));
 }
 
 static void
 update(struct pane *pane)
 {
 	struct tree_view *view = view_of(pane);
-	struct state *state = &pane->session->state;
-	bool changed = ask(view);
+	bool changed;
 
+	/* Before asking, which may free the tree. */
+	if (has_rows(view))
+		view->place = tree_node(view->outline.tree, cursor_node(view))->path;
+	changed = ask(view);
 	pane->list.header = pane->height > 3;
 	list_fit(&pane->list, pane->height);
 	if (changed) {
@@ -153,18 +192,11 @@ update(struct pane *pane)
 		return;
 	if (changed)
 		place_cursor(view);
-	else if (pane->height != view->height && !pane->focused &&
-		 tree_node(view->outline.tree, cursor_node(view))->path == view->home)
-		show_path(view, *array_last(&view->outline.heaviest));
+	else if (pane->height != view->height && view->place == view->home)
+		show_opening(view);
 	view->height = pane->height;
-	view->place = tree_node(view->outline.tree, cursor_node(view))->path;
-	if (changed)
-		view->home = view->place;
-	if (pane->focused &&
-	    (!state->function || strcmp(state->function, cursor_name(view)) != 0)) {
-		free(state->function);
-		state->function = copy_string(cursor_name(view));
-	}
+	if (pane->focused)
+		choose_function(view);
 }
 
 static void
@@ -365,7 +397,7 @@ search(struct pane *pane, struct regex *regex, enum search_way way)
 	struct tree_view *view = view_of(pane);
 	struct tree *tree = view->outline.tree;
 	struct error ignored;
-	size_t rank, count;
+	size_t rank, count, row;
 
 	if (!has_rows(view))
 		return (struct hits){ 0 };
@@ -387,7 +419,9 @@ search(struct pane *pane, struct regex *regex, enum search_way way)
 		 outline_run(&view->outline, pane->list.cursor).length == 1)
 		rank += tree_is_hit(tree, &view->hits, cursor_node(view));
 	rank %= count;
-	go_to_row(view, outline_reveal(&view->outline, tree_hit(tree, &view->hits, rank), true));
+	row = outline_reveal(&view->outline, tree_hit(tree, &view->hits, rank), true);
+	go_to_row(view, MIN(row + CONTEXT_ROWS, view->outline.rows.count - 1));
+	go_to_row(view, row);
 	return (struct hits){ .position = rank + 1, .count = count };
 }
 

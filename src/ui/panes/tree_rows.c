@@ -63,12 +63,11 @@ add_position(struct buffer *out, const struct outline *outline, node_id node, co
 		buffer_printf(out, ":%" PRIu32, line);
 }
 
-/* "61 frames: tokio, hyper, axum". The standard library is everywhere, so it is named only alone.
- */
-static void
-add_packages(struct buffer *out, const struct outline *outline, struct run run)
+/* Finds the first few packages of a run, at least one. The standard library is everywhere, so it
+ * is named only alone. */
+static size_t
+find_packages(const struct outline *outline, struct run run, struct figure *names)
 {
-	struct figure names[PACKAGES_SHOWN];
 	size_t count = 0, scanned = 0;
 
 	for (node_id node = run.first; node && count < PACKAGES_SHOWN && scanned++ < FRAMES_SCANNED;
@@ -84,9 +83,21 @@ add_packages(struct buffer *out, const struct outline *outline, struct run run)
 	}
 	if (count == 0)
 		names[count++] = package_of(outline, run.last);
-	buffer_printf(out, "%" PRIu32 " frames", run.length);
-	for (size_t i = 0; i < count && names[i].text[0]; i++)
+	return count;
+}
+
+/* ": tokio, hyper, axum", or as many as keep `out` within `width`. */
+static void
+add_packages(struct buffer *out, const struct outline *outline, struct run run, int width)
+{
+	struct figure names[PACKAGES_SHOWN];
+	size_t count = find_packages(outline, run, names);
+
+	for (size_t i = 0; i < count && names[i].text[0]; i++) {
+		if (text_width(buffer_text(out)) + 2 + text_width(names[i].text) > width)
+			break;
 		buffer_printf(out, "%s%s", i ? ", " : ": ", names[i].text);
+	}
 }
 
 /* "expand_fdtable → synchronize_rcu": the last two frames that say anything. */
@@ -110,7 +121,7 @@ add_kernel_path(struct buffer *out, const struct outline *outline, struct run ru
 
 static void
 label_fold(struct buffer *out, const struct outline *outline, const struct outline_row *row,
-	   struct run run, bool ascii)
+	   struct run run, bool ascii, int width)
 {
 	const char *ellipsis = glyph_text(ascii, GLYPH_ELLIPSIS);
 	node_id caller = tree_node(outline->tree, run.first)->parent, destination;
@@ -127,13 +138,12 @@ label_fold(struct buffer *out, const struct outline *outline, const struct outli
 		short_name(out, name_of(outline, run.first));
 		buffer_add(out, " ");
 	}
-	buffer_printf(out, "%s ", ellipsis);
+	buffer_printf(out, "%s %" PRIu32 " frames", ellipsis, run.length);
 	if (!row->open && destination) {
-		buffer_printf(out, "%" PRIu32 " frames %s ", run.length,
-			      glyph_text(ascii, GLYPH_ARROW));
+		buffer_printf(out, " %s ", glyph_text(ascii, GLYPH_ARROW));
 		short_name(out, name_of(outline, destination));
 	} else {
-		add_packages(out, outline, run);
+		add_packages(out, outline, run, width);
 	}
 }
 
@@ -151,7 +161,10 @@ label_place(struct buffer *out, const struct outline *outline, const struct outl
 		if (wide)
 			add_position(out, outline, run.first, " ", false);
 	} else if (origin == ORIGIN_KERNEL || !row->open) {
-		buffer_add(out, package_of(outline, run.first).text);
+		struct figure names[PACKAGES_SHOWN];
+
+		find_packages(outline, run, names);
+		buffer_add(out, names[0].text);
 	}
 }
 
@@ -206,7 +219,7 @@ draw_row(const struct outline *outline, size_t index, const struct canvas *canva
 			    row->open && run.has_children ? GLYPH_OPEN : GLYPH_CLOSED);
 	x += 2;
 	if (run.length > 1)
-		label_fold(&label, outline, row, run, canvas->ascii);
+		label_fold(&label, outline, row, run, canvas->ascii, end - x);
 	else
 		short_name(&label, name_of(outline, run.first));
 	label_place(&place, outline, row, run, canvas->width >= WIDE);
@@ -265,7 +278,7 @@ describe_row(struct buffer *out, const struct outline *outline, size_t row)
 	if (run.length == 1) {
 		buffer_add(out, name_of(outline, run.first));
 		buffer_add(out, inlining_note(tree_node(outline->tree, run.first)->weight.marks));
-		add_position(out, outline, run.first, " at ", true);
+		add_position(out, outline, run.first, " at ", false);
 		return;
 	}
 	buffer_printf(out, "%" PRIu32 " folded frames, from ", run.length);
