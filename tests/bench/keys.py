@@ -1,6 +1,7 @@
 """Times each kind of key in the explorer, through the screen tests' driver."""
 import math
 import os
+import string
 import subprocess
 import time
 from dataclasses import dataclass
@@ -43,7 +44,7 @@ KINDS = [
     Kind("tree: open, close", TREE + "gg", ["za"] * 200, MOTION),
     Kind("tree: open all", TREE, back_and_forth("zR", "zM", 1, 40), MOTION),
     Kind("next pane", POINTS, ["<Tab>"] * 200, MOTION),
-    Kind("search", TREE, [("<Esc>/poll", key) for key in "abcdefghijklmnopqrstuvwxyz_"], SEARCH),
+    Kind("search", TREE, [(r"<Esc>/\w+_", key) for key in string.ascii_lowercase], SEARCH),
     Kind("go to a point", POINTS, ["]p"] * 40, SELECTION),
     Kind("new range", TREE, typed(f":range {n}ms.." for n in range(1, 41)), SELECTION),
     Kind("new filter", TREE, typed(f":filter<Enter>:filter !_{n}$" for n in range(40)), SELECTION),
@@ -113,6 +114,10 @@ def bench(build, trace, folder, verdicts):
             if kind.setup:
                 explorer.press(kind.setup)
             times, sizes = zip(*map(explorer.press, kind.keys))
+        if percentile(sizes, 50) == 0:
+            verdicts.unmeasured += 2
+            print(f"  {kind.name:24}not measured: on this trace most of its keys change nothing")
+            continue
         quick = verdicts.judge(percentile(times, 99) <= kind.milliseconds)
         brief = verdicts.judge(max(sizes) <= kind.most_bytes)
         targets = f"{kind.milliseconds} ms: {quick}; {kind.most_bytes} bytes: {brief}"
