@@ -37,10 +37,12 @@ SH_LOG_COMPILER = $(SHELL)
 AM_TESTS_ENVIRONMENT = export TRAWL='$(abs_builddir)/trawl' SOURCE='$(abs_srcdir)' \
 	BUILD='$(abs_builddir)';
 
+# Named through a variable, so that automake keeps its own rule for the target.
 if !CAN_CHECK
-libtesting_a_LIBADD = missing-for-check
+BEFORE_TESTS_BUILD = check-am
+$(BEFORE_TESTS_BUILD): missing-for-check
 missing-for-check:
-	@echo "The tests need these Debian packages, then configure again:$(MISSING_FOR_CHECK)" >&2
+	@echo "The tests need these Debian packages, then configure again: $(MISSING_FOR_CHECK)" >&2
 	@exit 1
 endif
 

@@ -168,7 +168,7 @@ tell_of_cut(const struct rows *rows, size_t total)
 	struct figure shown = format_count((double) rows->count);
 	char *note = total > rows->count ? format_string("%s of %s rows", shown.text,
 							 format_count((double) total).text)
-					 : format_string("the first %s rows", shown.text);
+					 : format_string("cut after row %s", shown.text);
 
 	if (rows->output->json)
 		print_notice("%s; --limit 0 gives all", note);

@@ -79,7 +79,7 @@ expect_status 0
 expect_match out '^format +dial9$'
 
 run workers --limit 1 "$SAMPLE"
-expect_match out '1 of 4 rows|the first 1 rows'
+expect_match out '1 of 4 rows'
 run workers --limit 1 --json "$SAMPLE"
 expect_json length 1
 expect_match err '--limit 0'
