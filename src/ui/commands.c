@@ -73,14 +73,18 @@ complete_sites(const struct trace *trace, struct completions *completions)
 	map_free(&seen);
 }
 
+/* Those that take an argument come first: the rest have keys, and are seldom typed. */
 static void
 complete_names(struct completions *completions)
 {
-	for (enum action action = ACTION_NONE + 1; action < ACTION_COUNT; action++) {
-		const struct action_info *info = action_info(action);
+	for (int bare = 0; bare <= 1; bare++) {
+		for (enum action action = ACTION_NONE + 1; action < ACTION_COUNT; action++) {
+			const struct action_info *info = action_info(action);
 
-		array_push(&completions->words,
-			   format_string("%s%s", info->name, *info->argument ? " " : ""));
+			if (bare ? !*info->argument : *info->argument)
+				array_push(&completions->words,
+					   format_string("%s%s", info->name, bare ? "" : " "));
+		}
 	}
 }
 

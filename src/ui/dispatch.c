@@ -30,7 +30,7 @@ dispatch_must_wait(const struct shell *shell, const struct request *request)
 
 	if (!pane || (action_info(request->action)->flags & AT_ONCE))
 		return false;
-	if (request->action == ACTION_SEARCH && *request->argument && !shell->layout.pager)
+	if (request->action == ACTION_SEARCH && !shell->layout.pager)
 		return layout_pending(&shell->layout, false); /* It may go on to other panes. */
 	return pane_pending(pane, false);
 }
@@ -44,26 +44,13 @@ tell_outcome(struct shell *shell)
 	shell->session.complaint = search->failed;
 }
 
-/* A name is wanted wherever it is, so a pane with no hit passes the search on, views first. */
 static void
-search_for(struct shell *shell, struct pane *pane, const char *pattern, enum search_way way)
+start_search(struct shell *shell, const char *pattern, enum search_way way)
 {
-	struct layout *layout = &shell->layout;
-
-	if (!search_set_pattern(&shell->search, pattern)) {
+	if (search_for(&shell->search, &shell->layout, pattern, way))
+		tell_outcome(shell);
+	else
 		session_complain(&shell->session, "%s", shell->search.outcome.message);
-		return;
-	}
-	bool found = search_move(&shell->search, pane, way, 1);
-
-	for (int slot = SLOT_VIEWS; !found && !layout->pager && slot >= 0; slot--) {
-		struct pane *other = layout_pane(layout, (enum slot) slot);
-
-		found = other && other != pane && search_move(&shell->search, other, way, 1);
-		if (found)
-			layout->focus = (enum slot) slot;
-	}
-	tell_outcome(shell);
 }
 
 /* What a pane says of its cursor. Complains if that is nothing. */
@@ -92,21 +79,21 @@ search_symbol(struct shell *shell, struct pane *pane)
 	char *pattern = pane->type->groups & GROUP_TREE ? regex_quote(symbol) : copy_string(symbol);
 
 	history_add(&shell->patterns, pattern);
-	search_for(shell, pane, pattern, SEARCH_FORWARD);
+	start_search(shell, pattern, SEARCH_FORWARD);
 	free(pattern);
 	free(symbol);
 }
 
 static void
-search_again(struct shell *shell, struct pane *pane, const struct request *request)
+repeat_search(struct shell *shell, struct pane *pane, const struct request *request)
 {
 	if (!shell->search.regex) {
 		session_complain(&shell->session, "Search with / first.");
 		return;
 	}
-	search_move(&shell->search, pane,
-		    request->action == ACTION_NEXT_HIT ? SEARCH_FORWARD : SEARCH_BACKWARD,
-		    request->count);
+	search_again(&shell->search, pane,
+		     request->action == ACTION_NEXT_HIT ? SEARCH_FORWARD : SEARCH_BACKWARD,
+		     request->count);
 	tell_outcome(shell);
 }
 
@@ -141,15 +128,15 @@ act_for_pane(struct shell *shell, struct pane *pane, const struct request *reque
 	switch (request->action) {
 	case ACTION_SEARCH:
 		if (*request->argument) {
-			search_for(shell, pane, request->argument, SEARCH_HERE);
+			start_search(shell, request->argument, SEARCH_HERE);
 		} else {
-			search_begin(&shell->search, pane);
+			search_begin(&shell->search, &shell->layout);
 			prompt_open(&shell->prompt, '/', &shell->patterns, "");
 		}
 		break;
 	case ACTION_NEXT_HIT:
 	case ACTION_PREVIOUS_HIT:
-		search_again(shell, pane, request);
+		repeat_search(shell, pane, request);
 		break;
 	case ACTION_SEARCH_SYMBOL:
 		search_symbol(shell, pane);

@@ -2,12 +2,13 @@
 
 #include "analysis/options.h"
 #include "base/clock.h"
-#include "base/text.h"
+#include "report/rows.h"
 #include "ui/events.h"
 #include "ui/frame.h"
 #include "ui/loading.h"
 
-/* How long a frame waits for results, rather than show the old ones for an instant. */
+/* How long a frame waits for results just asked for, rather than show the old ones for an instant.
+ */
 #define GRACE (30 * MILLISECOND)
 
 /* With TRAWL_TEST set, SETTLED is sent once all that came before PROBE is on the screen; also at
@@ -46,13 +47,13 @@ run(struct shell *shell, struct input *input)
 		if (shell->quitting)
 			return;
 		shell_settle(shell);
-		bool busy = layout_pending(&shell->layout, true);
+		const struct query *busy = layout_pending(&shell->layout, true);
 		int64_t now = clock_now();
 
 		if (!due)
 			due = now + GRACE;
 		deadline = due;
-		if (layout_pending(&shell->layout, false) && now < due)
+		if (busy && query_age(busy) < GRACE && now < due)
 			continue;
 		draw_frame(shell);
 		due = 0;
@@ -67,11 +68,7 @@ run(struct shell *shell, struct input *input)
 static int
 report_failure(const struct error *error)
 {
-	struct buffer safe = { 0 };
-
-	text_append(&safe, error->message);
-	fprintf(stderr, "trawl: %s\n", buffer_text(&safe));
-	buffer_free(&safe);
+	print_notice("%s", error->message);
 	return EXIT_FAILURE;
 }
 

@@ -185,7 +185,7 @@ draw_hints(struct shell *shell, const struct canvas *line)
 		x = draw_items(line, x, end, shell->session.past.count > 0 ? "u undo" : "");
 		x = draw_items(line, x, end, "Tab pane  / search  K details  q quit");
 	}
-	draw_items(line, x, line->width, last);
+	draw_items(line, x, line->width, shell->layout.pager ? "" : last);
 }
 
 /* Returns the x of the cursor. */

@@ -143,9 +143,10 @@ layout_pending(const struct layout *layout, bool background_too)
 {
 	const struct query *query = NULL;
 
-	for (enum slot slot = 0; !query && slot < SLOT_COUNT; slot++)
+	for (enum slot slot = 0; slot < SLOT_COUNT; slot++)
 		if (layout_pane(layout, slot))
-			query = pane_pending(layout_pane(layout, slot), background_too);
+			query = query_newer(
+				query, pane_pending(layout_pane(layout, slot), background_too));
 	return query;
 }
 

@@ -34,7 +34,7 @@ void layout_set_pager(struct layout *layout, struct pane *pager);
 /* Shares out a screen of this size, and updates every slot's pane, in sight or not. */
 void layout_update(struct layout *layout, int width, int height);
 
-/* After layout_update(): a query that any slot's pane is waiting for, or NULL. */
+/* After layout_update(): the newest query that any slot's pane is waiting for, or NULL. */
 const struct query *layout_pending(const struct layout *layout, bool background_too);
 
 /* Carries out an action of GROUP_PANES. Returns false for any other. */

@@ -61,10 +61,12 @@ pane_ask(struct pane *pane, struct query *query, const struct question *question
 const struct query *
 pane_pending(const struct pane *pane, bool background_too)
 {
+	const struct query *newest = NULL;
+
 	array_each (query, &pane->queries)
 		if ((*query)->pending && (background_too || !(*query)->background))
-			return *query;
-	return NULL;
+			newest = query_newer(newest, *query);
+	return newest;
 }
 
 static void

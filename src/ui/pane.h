@@ -126,7 +126,7 @@ struct pane *pane_open(const struct pane_type *type, struct session *session);
 void pane_close(struct pane *pane);
 void pane_update(struct pane *pane);
 
-/* Right after pane_update(): a query that is being worked out, or NULL. */
+/* Right after pane_update(): the newest query that is being worked out, or NULL. */
 const struct query *pane_pending(const struct pane *pane, bool background_too);
 
 #endif

@@ -286,6 +286,12 @@ query_percent(const struct query *query)
 	return total ? (int) (100 * (double) MIN(done, total) / (double) total) : -1;
 }
 
+const struct query *
+query_newer(const struct query *a, const struct query *b)
+{
+	return !a || (b && b->job->asked > a->job->asked) ? b : a;
+}
+
 void
 query_drop(struct queries *queries, struct query *query)
 {

@@ -8,7 +8,8 @@
  *
  * A result that is not cached is worked out on another thread, and update() is called again when
  * it arrives. Meanwhile the pane goes on drawing the old one, the shell shows the progress in its
- * title, and keys typed ahead for the pane wait. Asking for another key cancels the work. */
+ * title, and keys typed ahead for the pane wait. Asking for another key, or an update() that does
+ *not ask, cancels the work. */
 #ifndef TRAWL_UI_QUERY_H
 #define TRAWL_UI_QUERY_H
 
@@ -86,6 +87,9 @@ void query_withdraw(struct query *query);
 /* Of a pending query: nanoseconds since it was asked, and per cent done, or -1 if unknown. */
 int64_t query_age(const struct query *query);
 int query_percent(const struct query *query);
+
+/* Of two pending queries, either of which may be NULL, the one asked later. */
+const struct query *query_newer(const struct query *a, const struct query *b);
 
 /* Cancels any work and lets go of the result. */
 void query_drop(struct queries *queries, struct query *query);

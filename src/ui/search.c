@@ -114,61 +114,105 @@ search_free(struct search *search)
 	regex_free(search->trial);
 }
 
-void
-search_begin(struct search *search, struct pane *pane)
+static void
+find_anywhere(struct search *search, struct layout *layout, struct regex *regex,
+	      enum search_way way)
 {
-	search->list = pane->list;
-	search->window = pane->session->state.window;
-	search->cursor = pane->session->state.cursor;
-	search->outcome.message[0] = '\0';
-	if (pane->type->bookmark)
-		pane->type->bookmark(pane, false);
+	struct pane *first = layout_focused(layout);
+	struct hits hits = find(search, first, regex, way);
+
+	for (int slot = SLOT_VIEWS; !layout->pager && !hits.count && !hits.more && slot >= 0;
+	     slot--) {
+		struct pane *pane = layout_pane(layout, (enum slot) slot);
+
+		if (pane && pane != first && (hits = find(search, pane, regex, way)).count > 0)
+			layout->focus = (enum slot) slot;
+	}
+}
+
+/* The panes that a search may move in are numbered as the slots are. NULL where there is none. */
+static struct pane *
+searched_pane(const struct layout *layout, enum slot slot)
+{
+	if (layout->pager)
+		return slot == 0 ? layout->pager : NULL;
+	return layout_pane(layout, slot);
 }
 
 void
-search_end(struct search *search, struct pane *pane)
+search_begin(struct search *search, struct layout *layout)
 {
+	const struct state *state = &layout_focused(layout)->session->state;
+
+	search->focus = layout->focus;
+	search->window = state->window;
+	search->cursor = state->cursor;
+	search->outcome.message[0] = '\0';
+	for (enum slot slot = 0; slot < SLOT_COUNT; slot++) {
+		struct pane *pane = searched_pane(layout, slot);
+
+		if (!pane)
+			continue;
+		search->lists[slot] = pane->list;
+		if (pane->type->bookmark)
+			pane->type->bookmark(pane, false);
+	}
+}
+
+void
+search_end(struct search *search, struct layout *layout)
+{
+	struct state *state = &layout_focused(layout)->session->state;
+
 	regex_free(search->trial);
 	search->trial = NULL;
 	search->outcome.message[0] = '\0';
-	if (pane->type->bookmark)
-		pane->type->bookmark(pane, true);
-	pane->session->state.window = search->window;
-	pane->session->state.cursor = search->cursor;
-	pane->list.cursor = search->list.cursor;
-	pane->list.top = search->list.top;
-	pane_update(pane);
+	layout->focus = search->focus;
+	state->window = search->window;
+	state->cursor = search->cursor;
+	for (enum slot slot = 0; slot < SLOT_COUNT; slot++) {
+		struct pane *pane = searched_pane(layout, slot);
+
+		if (!pane)
+			continue;
+		if (pane->type->bookmark)
+			pane->type->bookmark(pane, true);
+		pane->list.cursor = search->lists[slot].cursor;
+		pane->list.top = search->lists[slot].top;
+		pane_update(pane);
+	}
 }
 
 void
-search_try(struct search *search, struct pane *pane, const char *pattern)
+search_try(struct search *search, struct layout *layout, const char *pattern)
 {
-	search_end(search, pane);
+	search_end(search, layout);
 	if (!*pattern)
 		return;
 	search->trial = regex_compile(pattern, &search->outcome);
 	search->failed = true;
 	if (search->trial)
-		find(search, pane, search->trial, SEARCH_HERE);
+		find_anywhere(search, layout, search->trial, SEARCH_HERE);
 }
 
 bool
-search_set_pattern(struct search *search, const char *pattern)
+search_for(struct search *search, struct layout *layout, const char *pattern, enum search_way way)
 {
 	struct regex *regex = regex_compile(pattern, &search->outcome);
 
-	search->failed = !regex;
 	if (!regex)
 		return false;
 	regex_free(search->regex);
 	free(search->pattern);
 	search->regex = regex;
 	search->pattern = copy_string(pattern);
+	search->marking = true;
+	find_anywhere(search, layout, regex, way);
 	return true;
 }
 
-bool
-search_move(struct search *search, struct pane *pane, enum search_way way, int count)
+void
+search_again(struct search *search, struct pane *pane, enum search_way way, int count)
 {
 	int64_t deadline = clock_now() + SECOND;
 	struct hits hits = find(search, pane, search->regex, way);
@@ -179,7 +223,6 @@ search_move(struct search *search, struct pane *pane, enum search_way way, int c
 	for (; rest > 0 && !search->failed && clock_now() < deadline; rest--)
 		find(search, pane, search->regex, way);
 	search->marking = true;
-	return hits.count > 0;
 }
 
 struct regex *

@@ -2,7 +2,7 @@
 #ifndef TRAWL_UI_SEARCH_H
 #define TRAWL_UI_SEARCH_H
 
-#include "ui/pane.h"
+#include "ui/layout.h"
 
 struct search {
 	int keyboard; /* A key arriving on this descriptor cuts a long search short. */
@@ -14,7 +14,8 @@ struct search {
 	bool failed;
 
 	/* Where the typing began. */
-	struct list list;
+	enum slot focus;
+	struct list lists[SLOT_COUNT];
 	struct range window;
 	int64_t cursor;
 };
@@ -22,13 +23,17 @@ struct search {
 void search_free(struct search *search);
 
 /* While a pattern is typed: begin, try each version of it, and end by going back to the start. */
-void search_begin(struct search *search, struct pane *pane);
-void search_try(struct search *search, struct pane *pane, const char *pattern);
-void search_end(struct search *search, struct pane *pane);
+void search_begin(struct search *search, struct layout *layout);
+void search_try(struct search *search, struct layout *layout, const char *pattern);
+void search_end(struct search *search, struct layout *layout);
 
-/* These set the outcome, and return false on a bad pattern, or if there is no hit. */
-bool search_set_pattern(struct search *search, const char *pattern);
-bool search_move(struct search *search, struct pane *pane, enum search_way way, int count);
+/* Goes to a hit of a new pattern. A name is wanted wherever it is, so if the focused pane has no
+ * hit, the focus moves to one that has. Returns false if the pattern is bad. */
+bool search_for(struct search *search, struct layout *layout, const char *pattern,
+		enum search_way way);
+
+/* Goes `count` hits on within the pane. There must be a pattern. */
+void search_again(struct search *search, struct pane *pane, enum search_way way, int count);
 
 /* What to mark on the screen, or NULL. */
 struct regex *search_highlight(const struct search *search);

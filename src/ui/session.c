@@ -41,8 +41,8 @@ session_redo(struct session *session)
 }
 
 PRINTF_LIKE(3, 0)
-static void set_message(struct session *session, bool complaint, const char *format,
-			va_list arguments)
+static void
+set_message(struct session *session, bool complaint, const char *format, va_list arguments)
 {
 	buffer_truncate(&session->message, 0);
 	buffer_vprintf(&session->message, format, arguments);

@@ -132,7 +132,7 @@ prompt_key(struct shell *shell, const struct key *key)
 		return;
 	shell->untried = false;
 	if (prompt->sign == '/')
-		search_end(&shell->search, layout_focused(&shell->layout));
+		search_end(&shell->search, &shell->layout);
 	if (outcome == PROMPT_ACCEPTED)
 		accept_line(shell, prompt->sign, buffer_text(&prompt->text));
 	prompt_close(prompt);
@@ -188,7 +188,6 @@ shell_settle(struct shell *shell)
 	if (!shell->untried)
 		return;
 	shell->untried = false;
-	search_try(&shell->search, layout_focused(&shell->layout),
-		   buffer_text(&shell->prompt.text));
+	search_try(&shell->search, &shell->layout, buffer_text(&shell->prompt.text));
 	update(shell);
 }

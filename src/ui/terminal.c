@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <langinfo.h>
-#include <locale.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -86,15 +85,6 @@ capability(const char *name)
 	return value ? value : "";
 }
 
-/* One uninstalled locale variable fails LC_ALL, so only the character type is asked for. */
-static bool
-choose_locale(void)
-{
-	if (!setlocale(LC_CTYPE, ""))
-		setlocale(LC_CTYPE, "C.UTF-8");
-	return strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
-}
-
 /* Servers seldom have entries for new terminals, all of which can pass for xterm. */
 static bool
 start_curses(struct terminal *terminal, struct error *error)
@@ -155,8 +145,8 @@ close_files(struct terminal *terminal)
 bool
 terminal_open(struct terminal *terminal, struct error *error)
 {
-	*terminal =
-		(struct terminal){ .utf8 = choose_locale(), .stream = fopen("/dev/tty", "r+e") };
+	*terminal = (struct terminal){ .utf8 = strcmp(nl_langinfo(CODESET), "UTF-8") == 0,
+				       .stream = fopen("/dev/tty", "r+e") };
 	if (!terminal->stream)
 		return fail(error, "the explorer needs a terminal; the commands in --help do not");
 	if (pipe2(terminal->wake, O_CLOEXEC | O_NONBLOCK) != 0) {

@@ -30,3 +30,4 @@ UNIT_TESTS += tests/unit/regex_test
 UNIT_TESTS += tests/unit/tree_test
 SHELL_TESTS += tests/unit/faults_test.sh
 SHELL_TESTS += tests/unit/stacks_test.sh
+UNIT_TESTS += tests/unit/cache_test

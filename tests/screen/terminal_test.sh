@@ -1,0 +1,121 @@
+#!/bin/sh
+# Whatever happens, the terminal is left as it was found.
+# shellcheck source=tests/screen/lib.sh
+. "$SOURCE/tests/screen/lib.sh"
+
+start 80x24 "$SAMPLE"
+keys '<Enter>'
+head -n 1 screen >header
+for size in 1x1 2x3 7x5 30x9 500x2 3x100 300x100; do
+	resize $size
+	keys '<Tab>jK<Esc>?Gq:<Tab><Tab><Esc>/e<Esc>z<Esc>'
+	keys ':<Tab>'
+	keys '<Esc>?'
+	keys q
+done
+resize 80x24
+expect_equal "$(head -n 1 screen)" "$(cat header)"
+expect_line '$' '\? help'
+keys ''
+expect_bytes 0
+
+keys ':set mouse<Enter>'
+order send '<C-z>'
+order end
+expect_answer 'stopped 0 restored'
+reject 'Workers'
+order resume
+expect 'Workers'
+# A click, as xterm sends it.
+keys '<1b>[<lt>0;30;5M<1b>[<lt>0;30;5m'
+expect '^━ Workers'
+
+# A paste runs nothing, nor does a long sequence that never ends; Esc and a key are not Alt.
+keys '<1b>[200~qq<Enter><1b>[201~'
+expect 'To paste'
+keys ':<1b>[200~set<Enter> ascii<1b>[201~'
+expect_line '$' '^:set ascii$'
+keys "<C-u><1b>[$(printf '%0400d' 0)"
+keys '<Esc>:<1b>?'
+expect ' Help '
+keys 'q:'
+order send '<1b>'
+order see '? help'
+expect_answer seen
+quit
+
+for signal in 1 2 15; do
+	start 80x24 "$SAMPLE"
+	keys ':set mouse<Enter>'
+	order signal $signal
+	expect_answer "signal $signal restored"
+done
+start 80x24 "$SAMPLE"
+order hangup
+expect_answer 'exit 0'
+
+# Quitting works while the trace is still to come.
+mkfifo stalled
+exec 9<>stalled
+for key in q '<C-c>'; do
+	launch 80x24 "$TRAWL" -
+	order see 'Loading standard input'
+	order send "$key"
+	order end
+	expect_answer 'exit 0 restored'
+done
+
+# The keys come from the terminal when the trace is piped.
+exec 9<"$SAMPLE"
+start 80x24 -
+keys '<Enter>'
+expect_line 1 ' › w[0-9]'
+quit
+exec 9<&-
+
+expect_failure() {
+	order end
+	expect_answer 'exit 1 restored'
+	expect "^trawl: .*$1"
+	expect_equal "$(grep -c . screen)" 1
+}
+launch 160x24 "$TRAWL" missing.bin
+expect_failure 'missing.bin'
+launch 160x24 "$TRAWL" --worker 99 "$SAMPLE"
+expect_failure "'99'"
+launch 160x24 env TERM=dumb "$TRAWL" "$SAMPLE"
+expect_failure 'TERM=dumb'
+
+# What was lost is told on the screen, and damage in the exit status.
+gzip -dc "$SAMPLE" >whole.bin
+head -c $(($(wc -c <whole.bin) - 1)) whole.bin >cut.bin
+start 80x24 cut.bin
+expect_line 1 'cut off'
+quit
+{
+	head -c $(($(wc -c <whole.bin) / 2)) whole.bin
+	head -c 4096 /dev/zero | tr '\0' '\377'
+	tail -c 10000 whole.bin
+} >damaged.bin
+start 80x24 damaged.bin
+expect_line 1 'PARTIAL'
+keys '<C-g>'
+expect 'Warnings'
+quit 3
+
+start_with() {
+	launch 80x24 env "$@" "$TRAWL" "$SAMPLE"
+	order wait
+	expect 'Points of interest'
+}
+start_with TERM=unheard-of
+start_with -u TERM
+start_with LC_ALL=xx_XX.UTF-8
+expect '─'
+start_with NO_COLOR=1
+expect_no_match bytes '[[;](3[0-8]|9[0-7])[;m]'
+start_with LC_ALL=C
+keys '<Enter>'
+expect_equal "$(tr -d ' -~\n' <screen)" ''
+reject '\?\?'
+quit
