@@ -418,7 +418,8 @@ burst_sentence(const struct point_context *context, const struct burst *burst, s
 		buffer_printf(out, "worst of %s in %s: ", format_count((double) burst->count).text,
 			      format_duration(burst->range.end - burst->range.start).text);
 	if (point->task || point->site) {
-		describe_task(context->trace, point->task, point->site, out);
+		describe_task(context->trace, point->task,
+			      burst->count > 1 && point->task ? 0 : point->site, out);
 		buffer_printf(out,
 			      point->kind->place == PLACE_BEFORE ? " waited for %s for %s"
 								 : " held %s for %s",

@@ -26,7 +26,7 @@ static const char *const glyphs[GLYPH_COUNT][2] = {
 	[GLYPH_DOWN] = { "▼", "v" },
 	[GLYPH_LEVEL] = { "▁", "_" },
 	{ "▂", "," },
-	{ "▃", "-" },
+	{ "▃", ";" },
 	{ "▄", "+" },
 	{ "▅", "o" },
 	{ "▆", "x" },

@@ -5,3 +5,5 @@ SHELL_TESTS += tests/screen/tree_test.sh
 SHELL_TESTS += tests/screen/help_test.sh
 SHELL_TESTS += tests/screen/shell_test.sh
 SHELL_TESTS += tests/screen/terminal_test.sh
+SHELL_TESTS += tests/screen/points_test.sh
+SHELL_TESTS += tests/screen/workers_test.sh

@@ -227,6 +227,27 @@ value_of(const struct point *point)
 	return format_value(point->kind->unit, (double) point->value);
 }
 
+/* The cause comes last but matters most, so where room is short the subject gives way: first its
+ * type or module, then its end. */
+static void
+draw_description(const struct canvas *canvas, int x, int y, const char *description)
+{
+	const char *cause = strstr(description, "  ");
+	int room = canvas->width - x;
+
+	if (cause && text_width(description) > room) {
+		char *subject = copy_bytes(description, (size_t) (cause - description));
+		const char *own_name = strstr(subject, "::");
+		bool is_bare = own_name && !memchr(subject, ' ', (size_t) (own_name - subject));
+		int width = MAX(room - text_width(cause), room / 3);
+
+		x = canvas_name(canvas, x, y, width, STYLE_PLAIN, is_bare ? own_name + 2 : subject);
+		description = cause;
+		free(subject);
+	}
+	canvas_name(canvas, x, y, canvas->width - x, STYLE_PLAIN, description);
+}
+
 static void
 draw(struct pane *pane, const struct canvas *canvas)
 {
@@ -254,7 +275,7 @@ draw(struct pane *pane, const struct canvas *canvas)
 		canvas_name(canvas, x, y, listing->track_width, STYLE_PLAIN,
 			    track_label(trace, point->track).text);
 		x += listing->track_width + 2;
-		canvas_name(canvas, x, y, canvas->width - x, STYLE_PLAIN, row->description);
+		draw_description(canvas, x, y, row->description);
 	}
 	list_draw_cursor(&pane->list, canvas, pane->focused, 1 + VALUE_WIDTH);
 }

@@ -7,6 +7,10 @@
 #include "analysis/survey.h"
 #include "ui/pane.h"
 
+enum {
+	NEAR_WORST = 4, /* A poll is near the worst if it is over a quarter as long. */
+};
+
 struct workers;
 
 struct lane {

@@ -7,16 +7,19 @@ enum {
 	TICK_PADDING = 4, /* The least room between one tick's label and the next. */
 };
 
-/* The cells that a range touches, of which there may be none. */
+/* Draws a line along the cells that a range touches, of which there may be none. */
 static void
-modify_range(const struct canvas *canvas, struct range window, struct range range,
-	     unsigned modifiers)
+draw_range(const struct canvas *canvas, struct range window, struct range range, unsigned style)
 {
 	int first = window_locate(window, canvas->width, range.start);
 	int last = window_locate(window, canvas->width, MAX(range.start, range.end - 1));
 
 	first = MAX(first, 0);
-	canvas_modify(canvas, first, 0, last - first + 1, modifiers);
+	canvas_fill(canvas, first, 0, last - first + 1, style, GLYPH_BAR);
+	if (range.start >= window.start)
+		canvas_text(canvas, first, 0, 1, style, "[");
+	if (last > first)
+		canvas_text(canvas, last, 0, 1, style, "]");
 }
 
 void
@@ -71,13 +74,15 @@ tick_label(const struct session *session, int64_t time, int64_t step)
 }
 
 static void
-draw_ticks(const struct session *session, const struct canvas *canvas)
+draw_ticks(const struct session *session, const struct canvas *canvas, struct range marked)
 {
 	const struct trace *trace = session->trace;
 	struct range window = session->state.window;
 	int64_t length = window.end - window.start, step = 1;
 	bool wall = session->settings->time != TIME_RELATIVE && trace->anchors.count > 0;
 	int64_t shown = wall ? trace_wall_time(trace, window.start) : window.start - trace->start;
+	int opening = window_locate(window, canvas->width, marked.start);
+	int closing = window_locate(window, canvas->width, MAX(marked.start, marked.end - 1));
 
 	while (step < length &&
 	       (double) step / (double) length * canvas->width <
@@ -86,8 +91,11 @@ draw_ticks(const struct session *session, const struct canvas *canvas)
 	for (int64_t offset = (step - shown % step) % step; offset < length; offset += step) {
 		struct figure label = tick_label(session, window.start + offset, step);
 		int x = window_locate(window, canvas->width, window.start + offset);
+		int end = x + 1 + text_width(label.text);
 
-		if (x + 1 + text_width(label.text) <= canvas->width)
+		/* The ends of the marked range matter more than a label. */
+		if (end <= canvas->width && (opening < x || opening >= end) &&
+		    (closing < x || closing >= end))
 			canvas_printf(canvas, x, 0, STYLE_FAINT, "%s%s",
 				      glyph_text(canvas->ascii, GLYPH_TICK), label.text);
 	}
@@ -97,14 +105,16 @@ void
 draw_axis(const struct workers *self, const struct canvas *canvas)
 {
 	const struct session *session = self->pane.session;
-	struct range selected = selection_range(&session->state.selection, session->trace);
+	struct range marked = self->visual
+				      ? visual_range(self)
+				      : selection_range(&session->state.selection, session->trace);
+	bool is_whole = marked.start <= session->trace->start && marked.end >= session->trace->end;
 
 	if (canvas->width < 1)
 		return;
-	draw_ticks(session, canvas);
-	if (self->visual)
-		modify_range(canvas, session->state.window, visual_range(self), STYLE_REVERSE);
-	else if (selected.start <= selected.end &&
-		 (selected.start > session->trace->start || selected.end < session->trace->end))
-		modify_range(canvas, session->state.window, selected, STYLE_REVERSE);
+	if (marked.start > marked.end || (is_whole && !self->visual))
+		marked = (struct range){ INT64_MAX, INT64_MAX };
+	draw_range(canvas, session->state.window, marked,
+		   self->visual ? STYLE_WARNING : STYLE_ACCENT);
+	draw_ticks(session, canvas, marked);
 }

@@ -5,10 +5,6 @@
 #include <math.h>
 #include <stdio.h>
 
-enum {
-	NEAR_WORST = 4, /* A poll is near the worst if it is over a quarter as long. */
-};
-
 static void
 draw_level(const struct canvas *canvas, int x, unsigned style, double share)
 {
@@ -217,7 +213,7 @@ draw_levels(const struct workers *self, const struct lane *lane, const struct ca
 		if (peaks[x] == 0 && !is_change(lane))
 			canvas_fill(canvas, x, 0, 1, STYLE_FAINT, GLYPH_DOT);
 		else if (peaks[x] != NONE)
-			draw_level(canvas, x, is_queue ? STYLE_WAITING : STYLE_PLAIN,
+			draw_level(canvas, x, is_queue ? STYLE_WAITING : STYLE_FAINT,
 				   ((double) peaks[x] - (double) low) /
 					   MAX((double) high - (double) low, GLYPH_LEVELS));
 	}
@@ -279,7 +275,8 @@ add_legend(const struct workers *self, struct buffer *out)
 		{ GLYPH_RULE, NULL, "awake, between polls" },
 		{ .text = "?",
 		  .meaning = "the worker moved to another thread at some time in here" },
-		{ .text = "[ ]", .meaning = "in the top row, the part of the trace in view" },
+		{ .text = "[ ]",
+		  .meaning = "in the top row, the window; on the axis, the selected range" },
 	};
 	bool ascii = self->pane.session->ascii;
 
@@ -294,7 +291,6 @@ add_legend(const struct workers *self, struct buffer *out)
 			      GLYPH_LEVELS + 2 - (text ? (int) strlen(text) : 1), "",
 			      symbols[i].meaning);
 	}
-	buffer_add(out,
-		   "\nThe figure beside a row is its busy share, or its peak, in the window.\n"
-		   "The selected range is reversed on the axis, and selected tracks underlined.\n");
+	buffer_add(out, "\nThe figure beside a row is its busy share, or its peak, in the window.\n"
+			"The selected tracks are underlined.\n");
 }

@@ -89,7 +89,8 @@ move_by_cells(struct workers *self, double cells)
 	move_to_column(self, (int) column);
 }
 
-/* The time under the cursor stays there, as does the poll that it was on. */
+/* The time under the cursor stays there, unless it is beside one of the worst polls, which is
+ * then what the user is after. */
 static void
 zoom(struct workers *self, int steps)
 {
@@ -97,7 +98,8 @@ zoom(struct workers *self, int steps)
 	struct point poll = cursor_poll(self);
 	double factor = ldexp(1, -CLAMP(steps, -64, 64));
 
-	if (poll.kind && (state->cursor < poll.range.start || state->cursor > poll.range.end))
+	if (poll.kind && poll.value > self->worst / NEAR_WORST &&
+	    (state->cursor < poll.range.start || state->cursor > poll.range.end))
 		state->cursor = MAX(poll.range.start, state->window.start);
 
 	double length = (double) window_length(self);

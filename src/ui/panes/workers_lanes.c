@@ -166,7 +166,7 @@ update_lanes(struct workers *self)
 	struct lane wanted = { 0 };
 	size_t cursor = self->pane.list.cursor;
 
-	if (point_key != self->point_key && point_track(session))
+	if (!self->pane.focused || (point_key != self->point_key && point_track(session)))
 		wanted.track = point_track(session);
 	else if (cursor_lane(self))
 		wanted = *cursor_lane(self);
@@ -178,7 +178,7 @@ update_lanes(struct workers *self)
 	if (is_crowded(self))
 		list_worst_first(self);
 	list_set_count(&self->pane.list, self->lanes.count);
-	if (cursor >= self->lanes.count || !wanted.kind || !self->pane.focused ||
+	if (cursor >= self->lanes.count || !wanted.kind ||
 	    memcmp(&self->lanes.items[cursor], &wanted, sizeof(wanted)) != 0)
 		return_to(self, wanted);
 }

@@ -6,6 +6,7 @@
 
 enum {
 	NARROWEST_BAR = 2, /* In cells. */
+	ROOMY_BAR = 8,     /* Wide enough to show its samples and still look like a bar. */
 };
 
 /* A lane being drawn. */
@@ -118,12 +119,10 @@ draw_trouble(struct strip *strip, int x)
 }
 
 static void
-draw_samples(const struct strip *strip, int x, struct range poll)
+draw_samples(const struct strip *strip, int x, struct range cell)
 {
 	const struct trace *trace = strip->context.trace;
-	struct range cell = cell_at(strip, x);
 
-	cell = (struct range){ MAX(cell.start, poll.start), MIN(cell.end - 1, poll.end) };
 	if (track_samples(trace, strip->track, metric_of_kind(trace, METRIC_ON_CPU), cell) > 0)
 		put(strip, x, STYLE_BUSY, GLYPH_BULLET);
 	else if (track_samples(trace, strip->track, metric_of_kind(trace, METRIC_OFF_CPU), cell) >
@@ -174,21 +173,19 @@ draw_bar(const struct strip *strip, const struct table *polls, size_t row, int f
 	enum glyph glyph = was_off_cpu(strip->track, poll) ? GLYPH_SHADE : GLYPH_BAR;
 
 	canvas_fill(strip->canvas, first, 0, end - first, style, unfinished ? GLYPH_DASHES : glyph);
-	for (int x = first; x < end; x++)
-		draw_samples(strip, x, poll);
-	if (poll.start >= strip->window.start && (is_long || follows)) {
-		struct range start = cell_at(strip, first);
-		const struct trace *trace = strip->context.trace;
+	if (poll.start >= strip->window.start && is_long)
+		canvas_text(strip->canvas, first, 0, 1, style | STYLE_BOLD, "!");
+	else if (poll.start >= strip->window.start && follows)
+		put(strip, first, style, GLYPH_UPRIGHT);
+	/* The first cell keeps its mark, so the earliest samples go to the second. */
+	for (int x = first + 1; x < end && end - first >= ROOMY_BAR; x++) {
+		struct range cell = cell_at(strip, x);
 
-		if (is_long)
-			canvas_text(strip->canvas, first, 0, 1, style | STYLE_BOLD, "!");
-		else
-			put(strip, first, style, GLYPH_UPRIGHT);
-		/* A blocked poll's one sample tends to come at once: keep it beside the mark. */
-		if (end - first > NARROWEST_BAR &&
-		    track_samples(trace, strip->track, metric_of_kind(trace, METRIC_OFF_CPU),
-				  (struct range){ poll.start, start.end }) > 0)
-			put(strip, first + 1, STYLE_WAITING, GLYPH_DOWN);
+		if (x == first + 1)
+			cell.start = strip->window.start;
+		draw_samples(
+			strip, x,
+			(struct range){ MAX(cell.start, poll.start), MIN(cell.end - 1, poll.end) });
 	}
 	if (unfinished && poll.end <= strip->window.end)
 		put(strip, end - 1, style, GLYPH_ARROW);

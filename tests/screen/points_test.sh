@@ -1,0 +1,56 @@
+#!/bin/sh
+# The points pane, on the sample's planted faults (samples/README).
+# shellcheck source=tests/screen/lib.sh
+. "$SOURCE/tests/screen/lib.sh"
+
+start 100x30 "$SAMPLE"
+expect 'spawn delay 2.00 s .* a burst of 1,0[0-9][0-9]'
+expect ' 150 ms +long poll +1.50 s +w0 +faults::read_prices_contended  blocked in Mutex::lock'
+expect ' 120 ms +long poll +0.50 s +w1 +faults::write_invoice_blocking  blocked in clock_nanosleep'
+
+# Going to a point shows its stack in the metric that has one, and leaves the list alone.
+keys '/invoice<Enter><Enter>'
+expect_line 1 '0.50 s – 0.62 s › w1 › task'
+expect 'Tree .* off-cpu · 1 sample'
+expect 'write_invoice_blocking.*faults.rs'
+expect '^ w3 '
+expect ' 150 ms +long poll'
+keys y
+expect_copied '^120 ms  long poll  0.50 s  w1  faults::write_invoice_blocking'
+keys K
+expect '120159546 ns'
+expect 'Spawned +src/faults.rs:23:9'
+keys qu
+expect_line 1 '4 workers'
+
+# One kind, worst first and then by time; ]p and [p work from any pane.
+keys 'flong-poll<Enter>'
+reject 'spawn delay'
+keys '<Tab>]p'
+expect_line 1 '1.50 s – 1.65 s › w0'
+keys '2]p'
+expect_line 1 '1.004 s – 1.094 s › w1'
+expect 'Tree .* cpu · 9 samples'
+keys '2[p[p'
+expect 'This is the first point'
+keys '<S-Tab>s'
+expect 'in time order'
+expect '^> +120 ms'
+
+# & matches stacks as well as words.
+keys '&rank_products<Enter>'
+expect '^> +90.0 ms'
+reject '120 ms +long poll'
+keys '&nothing_at_all<Enter>'
+expect 'No long-poll in this selection'
+keys '<Enter>'
+expect 'There is no point to go to'
+keys '&<Enter>s:set long-poll=1s<Enter>'
+expect 'No points over the threshold'
+
+# A long list grows as it is read, and the cursor keeps its place.
+keys ':kind spawn-delay<Enter>'
+expect 'the worst 500 .* 1/500'
+keys G
+expect ' 500/1,?[0-9]{3} '
+quit
