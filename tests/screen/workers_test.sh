@@ -80,7 +80,7 @@ done
 quit
 
 # Without colour or Unicode, a blocked poll still differs from a busy one.
-launch 80x24 env NO_COLOR=1 "$TRAWL" --ascii "$SAMPLE"
+launch 80x24 env NO_COLOR=1 LC_ALL=C "$TRAWL" "$SAMPLE"
 order wait
 keys ':kind long-poll<Enter>j<Enter>'
 expect '^ w1 .*\.+.?!v:+ task .* :+'

@@ -146,7 +146,7 @@ update(struct pane *pane)
 	const struct range *window = &pane->session->state.window;
 
 	self->gutter = 1 + MIN(self->label_width, pane->width / 9) + FIGURE_WIDTH + 1;
-	self->cells = MAX(pane->width - self->gutter, 1);
+	self->cells = MAX(pane->width - self->gutter - 1, 1); /* The overview's "]" needs room. */
 	settle_window(self);
 	update_filter(self);
 	update_lanes(self);

@@ -40,10 +40,10 @@ draw_overview(const struct workers *self, const struct canvas *canvas)
 	int first = window_locate(whole, self->cells, window.start);
 	int last = window_locate(whole, self->cells, window.end);
 
-	/* The brackets go outside the window where there is room, so as not to hide what is in it.
+	/* The brackets go outside the window so as not to hide what is in it.
 	 */
 	canvas_text(canvas, self->gutter + first - 1, 0, 1, STYLE_ACCENT | STYLE_BOLD, "[");
-	canvas_text(&cells, MIN(last + 1, self->cells - 1), 0, 1, STYLE_ACCENT | STYLE_BOLD, "]");
+	canvas_text(canvas, self->gutter + last + 1, 0, 1, STYLE_ACCENT | STYLE_BOLD, "]");
 }
 
 /* Round steps: 1, 2 and 5 times a power of ten, but as a clock counts from ten seconds up. */

@@ -5,6 +5,10 @@
 #include <math.h>
 #include <stdio.h>
 
+enum {
+	FEW_CELLS = 8, /* One in this many. */
+};
+
 static void
 draw_level(const struct canvas *canvas, int x, unsigned style, double share)
 {
@@ -13,20 +17,19 @@ draw_level(const struct canvas *canvas, int x, unsigned style, double share)
 	canvas_fill(canvas, x, 0, 1, style, GLYPH_LEVEL + CLAMP(level, 0, GLYPH_LEVELS - 1));
 }
 
-/* Where most cells hold a poll near the worst, marking them all would say nothing. */
+/* A mark on most cells would say nothing. Raises `floor` towards `ceiling` until few exceed it. */
 static int64_t
-stall_floor(const struct load *loads, int count, int64_t worst, int64_t long_poll)
+raise_floor(const struct load *loads, int count, int64_t floor, int64_t ceiling)
 {
-	for (int part = NEAR_WORST; part > 1; part /= 2) {
-		int64_t floor = MAX(worst / part, long_poll);
+	for (; floor < ceiling; floor = MIN(floor + floor / 2 + 2, ceiling)) {
 		int marked = 0;
 
 		for (int x = 0; x < count; x++)
 			marked += loads[x].longest > floor;
-		if (marked <= count / 4)
-			return floor;
+		if (marked <= count / FEW_CELLS)
+			break;
 	}
-	return MAX(worst - worst / 50 - 1, long_poll);
+	return floor;
 }
 
 void
@@ -34,12 +37,14 @@ draw_loads(const struct workers *self, const struct canvas *canvas, const struct
 	   int count, int64_t worst)
 {
 	int64_t long_poll = self->pane.session->settings->long_poll;
-	int64_t floor = stall_floor(loads, count, MAX(worst, 0), long_poll);
+	int64_t floor =
+		raise_floor(loads, count, MAX(worst / NEAR_WORST, long_poll), MAX(worst, 0) - 1);
+	int64_t lesser = raise_floor(loads, count, long_poll, floor);
 
 	for (int x = 0; x < count; x++) {
 		if (loads[x].longest > floor)
 			canvas_text(canvas, x, 0, 1, STYLE_ALERT | STYLE_BOLD, "!");
-		else if (loads[x].longest > long_poll)
+		else if (loads[x].longest > lesser)
 			draw_level(canvas, x, STYLE_WARNING | STYLE_UNDERLINE, loads[x].busy);
 		else if (loads[x].busy > 0 || loads[x].longest != NONE)
 			draw_level(canvas, x, STYLE_BUSY, loads[x].busy);
@@ -283,7 +288,7 @@ add_legend(const struct workers *self, struct buffer *out)
 	buffer_add(out, "\nSymbols\n  ");
 	for (int level = 0; level < GLYPH_LEVELS; level++)
 		buffer_add(out, glyph_text(ascii, GLYPH_LEVEL + level));
-	buffer_add(out, "  the busy share of a cell, underlined if it holds a long poll\n");
+	buffer_add(out, "  the busy share of a cell, underlined if it holds a lesser long poll\n");
 	for (size_t i = 0; i < COUNT_OF(symbols); i++) {
 		const char *text = symbols[i].text;
 
