@@ -399,7 +399,7 @@ burst_describe(const struct point_context *context, const struct burst *burst, s
 	}
 	worst->kind->describe(context, worst, &subject, &cause);
 	if (cause.size > 0)
-		buffer_printf(out, ", the worst %s", cause.bytes);
+		buffer_printf(out, ", worst %s", cause.bytes);
 	buffer_free(&subject);
 	buffer_free(&cause);
 }

@@ -17,6 +17,13 @@ draw_level(const struct canvas *canvas, int x, unsigned style, double share)
 	canvas_fill(canvas, x, 0, 1, style, GLYPH_LEVEL + CLAMP(level, 0, GLYPH_LEVELS - 1));
 }
 
+/* A poll that runs through several cells is marked in the first. */
+static bool
+starts_stall(const struct load *loads, int x, int64_t floor)
+{
+	return loads[x].longest > floor && (x == 0 || loads[x - 1].longest != loads[x].longest);
+}
+
 /* A mark on most cells would say nothing. Raises `floor` towards `ceiling` until few exceed it. */
 static int64_t
 raise_floor(const struct load *loads, int count, int64_t floor, int64_t ceiling)
@@ -25,7 +32,7 @@ raise_floor(const struct load *loads, int count, int64_t floor, int64_t ceiling)
 		int marked = 0;
 
 		for (int x = 0; x < count; x++)
-			marked += loads[x].longest > floor;
+			marked += starts_stall(loads, x, floor);
 		if (marked <= count / FEW_CELLS)
 			break;
 	}
@@ -42,7 +49,7 @@ draw_loads(const struct workers *self, const struct canvas *canvas, const struct
 	int64_t lesser = raise_floor(loads, count, long_poll, floor);
 
 	for (int x = 0; x < count; x++) {
-		if (loads[x].longest > floor)
+		if (starts_stall(loads, x, floor))
 			canvas_text(canvas, x, 0, 1, STYLE_ALERT | STYLE_BOLD, "!");
 		else if (loads[x].longest > lesser)
 			draw_level(canvas, x, STYLE_WARNING | STYLE_UNDERLINE, loads[x].busy);
@@ -288,7 +295,7 @@ add_legend(const struct workers *self, struct buffer *out)
 	buffer_add(out, "\nSymbols\n  ");
 	for (int level = 0; level < GLYPH_LEVELS; level++)
 		buffer_add(out, glyph_text(ascii, GLYPH_LEVEL + level));
-	buffer_add(out, "  the busy share of a cell, underlined if it holds a lesser long poll\n");
+	buffer_add(out, "  the busy share of a cell; underlined, it holds a long poll\n");
 	for (size_t i = 0; i < COUNT_OF(symbols); i++) {
 		const char *text = symbols[i].text;
 
