@@ -39,7 +39,8 @@ expect '^>w1 +10% '
 reject '^ all .*\['
 
 # Panning and the cursor stop at the ends.
-keys '3+$999zL999l'
+keys '3+$'
+keys 999zL999l
 expect '^ all .*\]$'
 keys '0999zH999h'
 expect '^ all +\['
