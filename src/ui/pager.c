@@ -24,7 +24,7 @@ hanging_indent(const char *line, int width)
 {
 	int indent = 0, x = 0, blanks = 0;
 
-	while (*line && x <= width * 2 / 3) {
+	while (*line && x <= width / 2) {
 		struct character character = text_next(&line);
 
 		if (character.code != ' ' && blanks >= 2)
