@@ -220,23 +220,21 @@ describe_task(const struct trace *trace, int64_t task, string_id site, struct bu
 		buffer_printf(out, " (%.*s)", length, place);
 }
 
-static const char *
-unfinished_words(int64_t state)
-{
-	return state == SLICE_OPEN ? "open when the trace ends" : "its end was not recorded";
-}
-
 void
 describe_poll(const struct point_context *context, const struct point *point,
 	      struct buffer *subject, struct buffer *cause)
 {
 	int64_t state = table_get(&point->track->polls, SLICE_STATE, point->row);
+	struct buffer doing = { 0 };
 
-	describe_samples(context, point->track, point->range, subject, cause);
+	describe_samples(context, point->track, point->range, subject, &doing);
 	if (subject->size == 0)
 		describe_task(context->trace, point->task, point->site, subject);
 	if (state != SLICE_COMPLETE)
-		buffer_printf(cause, "%s%s", cause->size > 0 ? ", " : "", unfinished_words(state));
+		buffer_add(cause,
+			   state == SLICE_OPEN ? "open at the trace's end" : "end not recorded");
+	buffer_printf(cause, "%s%s", cause->size && doing.size ? ", " : "", buffer_text(&doing));
+	buffer_free(&doing);
 }
 
 static bool

@@ -275,7 +275,7 @@ TEST(planted_stalls_are_told_once_and_truly)
 		{ "task 2 (main.rs:7)  behind task 1", "off-cpu", 0, 200, 0 },
 		{ "Cart::total  on CPU in memcpy", "cpu", 300, 340, 3 },
 		{ "task 4 (main.rs:7)", NULL, 400, 430, 4 },
-		{ "task 5 (main.rs:7)  open when the trace ends", NULL, 500, 520, 5 },
+		{ "task 5 (main.rs:7)  open at the trace's end", NULL, 500, 520, 5 },
 	};
 	struct fixture fixture;
 
