@@ -95,7 +95,7 @@ void finish_strings(struct finish *finish);
 void finish_stacks(struct finish *finish);
 void finish_tracks(struct finish *finish);
 void finish_event_types(struct finish *finish);
-void finish_schedule(struct finish *finish, size_t track);
+void finish_schedule(struct finish *finish, size_t number);
 void finish_threads(struct finish *finish);
 void finish_samples(struct finish *finish);
 void finish_tasks(struct finish *finish);
