@@ -18,6 +18,7 @@ gather_times(struct finish *finish)
 	array_each (piece, &finish->pieces) {
 		if (piece->part->after_loss && trace->start <= trace->end)
 			array_push(&finish->losses, trace->end);
+		trace->duration = MAX(trace->duration, piece->part->duration);
 		trace->start = MIN(trace->start, piece->part->start);
 		trace->end = MAX(trace->end, piece->part->end);
 		array_each (anchor, &piece->part->anchors)
@@ -29,21 +30,31 @@ gather_times(struct finish *finish)
 }
 
 static void
+merge_properties(struct properties *all, struct map *numbers, const struct properties *more,
+		 const string_id *strings)
+{
+	array_each (own, more) {
+		size_t number = map_number(numbers, strings[own->key]);
+
+		array_extend(all, number + 1);
+		all->items[number] = (struct property){ strings[own->key], strings[own->value] };
+	}
+}
+
+static void
 gather_facts(struct finish *finish)
 {
 	struct trace *trace = finish->trace;
-	struct map properties = { 0 }, records = { 0 };
+	struct map properties = { 0 }, sources = { 0 }, categories = { 0 }, records = { 0 };
 
 	array_each (piece, &finish->pieces) {
 		const string_id *strings = piece->strings;
 
-		array_each (own, &piece->part->properties) {
-			size_t number = map_number(&properties, strings[own->key]);
-
-			array_extend(&trace->properties, number + 1);
-			trace->properties.items[number] =
-				(struct property){ strings[own->key], strings[own->value] };
-		}
+		merge_properties(&trace->properties, &properties, &piece->part->properties,
+				 strings);
+		merge_properties(&trace->sources, &sources, &piece->part->sources, strings);
+		merge_properties(&trace->categories, &categories, &piece->part->categories,
+				 strings);
 		array_each (own, &piece->part->records) {
 			size_t number = map_number(&records, strings[own->name]);
 
@@ -56,6 +67,8 @@ gather_facts(struct finish *finish)
 		trace->integrity = MAX(trace->integrity, piece->part->integrity);
 	}
 	map_free(&properties);
+	map_free(&sources);
+	map_free(&categories);
 	map_free(&records);
 }
 

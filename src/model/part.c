@@ -71,6 +71,8 @@ part_free(struct part *part)
 	array_free(&part->event_types);
 	array_free(&part->anchors);
 	array_free(&part->properties);
+	array_free(&part->sources);
+	array_free(&part->categories);
 	array_free(&part->records);
 	array_free(&part->notices);
 	free(part);
@@ -293,7 +295,8 @@ part_add_sample(struct part *part, uint32_t metric, const struct sample *sample)
 {
 	table_append(&part->metrics.items[metric].samples, sample->time, sample->track,
 		     sample->has_worker ? sample->worker : NONE, sample->stack, sample->weight,
-		     sample->fraction, sample->idle, sample->key);
+		     sample->fraction, sample->idle, sample->key, sample->labels, sample->arguments,
+		     sample->entered);
 }
 
 void

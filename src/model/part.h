@@ -44,6 +44,9 @@ enum {
 	SAMPLE_LOG_FRACTION,
 	SAMPLE_LOG_IDLE,
 	SAMPLE_LOG_KEY,
+	SAMPLE_LOG_LABELS,
+	SAMPLE_LOG_ARGUMENTS,
+	SAMPLE_LOG_ENTERED,
 	SAMPLE_LOG_COLUMNS,
 };
 enum {
@@ -107,12 +110,13 @@ struct part {
 	struct table task_log, wakes, awaits, releases, span_closes;
 
 	ARRAY(struct clock_anchor) anchors;
-	ARRAY(struct property) properties;
+	struct properties properties, sources, categories; /* Of equal keys, the last wins. */
 	ARRAY(struct record_count) records;
 	ARRAY(char *) notices;
 	enum integrity integrity;
 
 	int64_t start, end; /* The times seen; start > end while there are none. */
+	int64_t duration;   /* See the trace's. */
 	string_id run;      /* What the recorder calls this run of the process, if anything. */
 	bool undrained;     /* Some events of this part's time may be in the next. */
 	bool after_loss;    /* Data before this part is missing: pair nothing across its start. */
@@ -139,7 +143,6 @@ void part_note(struct part *part, enum integrity integrity, const char *format, 
 
 void part_count_records(struct part *part, string_id name, uint64_t count);
 
-/* Of equal keys, the last wins. */
 void part_add_property(struct part *part, string_id key, string_id value);
 
 void part_add_anchor(struct part *part, int64_t time, int64_t wall_time);
@@ -221,6 +224,8 @@ struct sample {
 	bool has_worker; /* `worker` is the recorder's guess, for threads that no parking names. */
 	uint32_t worker;
 	int64_t key; /* In a METRIC_LIVE, what part_release() will call it. */
+	string_id labels, arguments;
+	uint32_t entered;
 };
 
 void part_add_sample(struct part *part, uint32_t metric, const struct sample *sample);

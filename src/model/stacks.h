@@ -11,7 +11,9 @@ typedef uint32_t stack_id;
 
 enum function_flag {
 	FUNCTION_KERNEL = 1 << 0,
-	FUNCTION_UNNAMED = 1 << 1, /* No symbol was found: the name is an address. */
+	FUNCTION_UNNAMED = 1 << 1,         /* No symbol was found: the name is an address. */
+	FUNCTION_SCRIPT = 1 << 2,          /* In JavaScript or another language that a VM runs. */
+	FUNCTION_SCRIPT_RELEVANT = 1 << 3, /* Not script, but shown with it: GC, a built-in. */
 };
 
 /* Two functions are the same if all their fields are. A format that knows a function only by its
@@ -33,6 +35,7 @@ struct frame {
 	string_id file; /* With `line`, where execution was; 0 if unknown. */
 	uint32_t line;
 	uint32_t flags;
+	string_id category, subcategory; /* 0 means the caller's. */
 };
 
 /* A parent always has a smaller id than its children. Stack 0 is the empty stack. */

@@ -50,6 +50,8 @@ trace_release(struct trace *trace)
 	array_free(&trace->files);
 	array_free(&trace->anchors);
 	array_free(&trace->properties);
+	array_free(&trace->sources);
+	array_free(&trace->categories);
 	array_free(&trace->records);
 	array_free(&trace->metrics);
 	array_free(&trace->tracks);

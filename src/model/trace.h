@@ -53,12 +53,15 @@ enum active_column {
 enum sample_column {
 	SAMPLE_TIME,
 	SAMPLE_STACK,
-	SAMPLE_WEIGHT,   /* In the metric's unit. */
-	SAMPLE_FRACTION, /* Billionths to add to the weight. */
-	SAMPLE_TASK,     /* Of the poll it fell in, finished or not; else 0. */
-	SAMPLE_SITE,     /* That poll's site; else 0. */
-	SAMPLE_IDLE,     /* 1 if the thread had nothing to do, else 0. */
-	SAMPLE_RELEASED, /* In a metric of live memory, when it was freed; else NONE. */
+	SAMPLE_WEIGHT,    /* In the metric's unit. */
+	SAMPLE_FRACTION,  /* Billionths to add to the weight. */
+	SAMPLE_TASK,      /* Of the poll it fell in, finished or not; else 0. */
+	SAMPLE_SITE,      /* That poll's site; else 0. */
+	SAMPLE_IDLE,      /* 1 if the thread had nothing to do, else 0. */
+	SAMPLE_RELEASED,  /* In a metric of live memory, when it was freed; else NONE. */
+	SAMPLE_LABELS,    /* A string of "key=value" lines, each ending in a newline; or 0. */
+	SAMPLE_ARGUMENTS, /* A string of the leaf's arguments, as they would be typed; or 0. */
+	SAMPLE_ENTERED,   /* How many frames at the leaf end are known to be new calls. */
 	SAMPLE_COLUMNS,
 };
 
@@ -147,7 +150,11 @@ struct metric {
 	string_id name;
 	enum unit unit;
 	enum metric_kind kind;
-	int64_t interval; /* The time between samples, or 0 if there is none. */
+	int64_t interval;   /* The time between samples, or 0 if there is none. */
+	bool is_duration;   /* A sample lasts for its weight, from its time on, and nothing ran
+			       between. */
+	string_id baseline; /* The name of a metric that the file gives as this one's "before", or
+			       0. */
 };
 
 enum counter_kind {
@@ -163,6 +170,7 @@ struct counter {
 	enum unit unit;
 	enum counter_kind kind;
 	struct table levels;
+	int decimals; /* Its values are in units of ten to the minus this. */
 };
 
 struct task {
@@ -205,6 +213,12 @@ struct property {
 	string_id key, value;
 };
 
+/* An ARRAY with a name. */
+struct properties {
+	struct property *items;
+	size_t count, capacity;
+};
+
 struct record_count {
 	string_id name;
 	uint64_t count;
@@ -226,8 +240,11 @@ struct trace {
 	size_t skipped_files;  /* Those that the range did not need. */
 
 	int64_t start, end; /* The first and last event. Equal when there is no time axis. */
+	int64_t duration; /* Where there is no time axis: how long was recorded, or 0 if unknown. */
 	ARRAY(struct clock_anchor) anchors;
-	ARRAY(struct property) properties;
+	struct properties properties;
+	struct properties sources;    /* From a file's name to its text. */
+	struct properties categories; /* From a name to a colour's; the first is the default. */
 	ARRAY(struct record_count) records; /* By the format's own names for them. */
 
 	struct strings strings;

@@ -240,10 +240,15 @@ planted_trace(void)
 {
 	struct part *part = part_new();
 	uint32_t cpu =
-		part_metric(part, (struct metric){ strings_add(&part->strings, "cpu"), UNIT_SAMPLES,
-						   METRIC_ON_CPU, 10 * MILLISECOND });
-	uint32_t off = part_metric(part, (struct metric){ strings_add(&part->strings, "off-cpu"),
-							  UNIT_SAMPLES, METRIC_OFF_CPU, 0 });
+		part_metric(part, (struct metric){ .name = strings_add(&part->strings, "cpu"),
+						   .unit = UNIT_SAMPLES,
+						   .kind = METRIC_ON_CPU,
+						   .interval = 10 * MILLISECOND });
+	uint32_t off =
+		part_metric(part, (struct metric){ .name = strings_add(&part->strings, "off-cpu"),
+						   .unit = UNIT_SAMPLES,
+						   .kind = METRIC_OFF_CPU,
+						   .interval = 0 });
 
 	part_track(part, (struct track_key){ TRACK_WORKER, 0, 0 });
 	part_add_parking(part, 0, &(struct parking){ at(0), true, 0, 1, NONE, 9 });

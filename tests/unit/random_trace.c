@@ -67,8 +67,11 @@ struct trace *
 random_trace(uint64_t *seed)
 {
 	struct part *part = part_new();
-	uint32_t metric = part_metric(part, (struct metric){ strings_add(&part->strings, "cpu"),
-							     UNIT_SAMPLES, METRIC_ON_CPU, TICK });
+	uint32_t metric =
+		part_metric(part, (struct metric){ .name = strings_add(&part->strings, "cpu"),
+						   .unit = UNIT_SAMPLES,
+						   .kind = METRIC_ON_CPU,
+						   .interval = TICK });
 	struct worker workers[WORKERS];
 
 	for (int i = 0; i < WORKERS; i++)

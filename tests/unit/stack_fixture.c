@@ -40,8 +40,10 @@ struct trace *
 trace_from_lines(const char *const *lines)
 {
 	struct part *part = part_new();
-	struct metric cpu = { strings_add(&part->strings, "cpu"), UNIT_SAMPLES, METRIC_ON_CPU,
-			      SECOND / 99 };
+	struct metric cpu = { .name = strings_add(&part->strings, "cpu"),
+			      .unit = UNIT_SAMPLES,
+			      .kind = METRIC_ON_CPU,
+			      .interval = SECOND / 99 };
 	uint32_t metric = part_metric(part, cpu);
 	struct sample sample = { .track = part_track(part,
 						     (struct track_key){ TRACK_THREAD, 1, 1 }) };

@@ -58,8 +58,10 @@ static void
 build_trace(struct world *world, uint64_t *seed)
 {
 	struct part *part = part_new();
-	struct metric metric = { strings_add(&part->strings, "m"), UNIT_BYTES,
-				 world->live ? METRIC_LIVE : METRIC_OTHER, 0 };
+	struct metric metric = { .name = strings_add(&part->strings, "m"),
+				 .unit = UNIT_BYTES,
+				 .kind = world->live ? METRIC_LIVE : METRIC_OTHER,
+				 .interval = 0 };
 	uint32_t number = part_metric(part, metric), tracks[2];
 
 	for (int worker = 0; worker < 2; worker++) {

@@ -13,7 +13,7 @@ enum {
 };
 
 int64_t
-worker_track(struct reader *reader)
+dial9_worker_track(struct reader *reader)
 {
 	int64_t worker = number(reader, SLOT_WORKER);
 
@@ -47,7 +47,7 @@ read_parking(struct reader *reader, uint32_t track)
 static void
 read_scheduling(struct reader *reader, enum role role)
 {
-	int64_t track = worker_track(reader);
+	int64_t track = dial9_worker_track(reader);
 
 	if (track == NONE)
 		return;
@@ -107,7 +107,7 @@ add_typed_event(struct reader *reader)
 {
 	const struct meaning *meaning = reader->meaning;
 	int64_t *row = part_add_event(reader->part, meaning->type, reader->wire.time,
-				      worker_track(reader));
+				      dial9_worker_track(reader));
 
 	row[EVENT_NAME] = text(reader, SLOT_NAME);
 	row[EVENT_TASK] = number_or_zero(reader, SLOT_TASK);
@@ -165,7 +165,7 @@ read_event(struct reader *reader, enum role role)
 		break;
 	case ROLE_WAKE:
 		part_add_wake(part, time, task, number_or_zero(reader, SLOT_WAKER),
-			      worker_track(reader));
+			      dial9_worker_track(reader));
 		break;
 	case ROLE_SPAWN:
 		part_spawn_task(part, time, task, text(reader, SLOT_PLACE),
@@ -196,19 +196,19 @@ read_event(struct reader *reader, enum role role)
 		add_typed_event(reader);
 		break;
 	case ROLE_SAMPLE:
-		profile_sample(reader);
+		dial9_sample(reader);
 		break;
 	case ROLE_ALLOCATE:
-		profile_allocate(reader);
+		dial9_allocate(reader);
 		break;
 	case ROLE_FREE:
-		profile_free(reader);
+		dial9_free(reader);
 		break;
 	case ROLE_SYMBOL:
-		profile_symbol(reader);
+		dial9_symbol(reader);
 		break;
 	case ROLE_METADATA:
-		metadata_read(reader);
+		dial9_metadata_read(reader);
 		break;
 	case ROLE_CLOCK:
 		part_add_anchor(part, time, number(reader, SLOT_MOMENT));
@@ -303,11 +303,11 @@ read_dial9(struct reading *reading, struct error *error)
 
 	/* The symbols come last. */
 	reading->input.stop_at = PRESSURE_FULL;
-	profile_start(&reader);
+	dial9_declare_metrics(&reader);
 
 	bool read = read_stream(&reader, reading->extent, error);
 
-	metadata_end(&reader);
+	dial9_metadata_end(&reader);
 	wire_free(&reader.wire);
 	return read;
 }

@@ -40,9 +40,9 @@ read_pair(void *context, string_id key_id, string_id value_id)
 		part->undrained = strcmp(value, "true") != 0;
 		return;
 	} else if (strcmp(key, "cpu.profile.frequency_hz") == 0 && amount > 0) {
-		profile_set_frequency(reader, amount);
+		dial9_set_frequency(reader, amount);
 	} else if (strcmp(key, "memory.sample_rate_bytes") == 0 && amount > 0) {
-		profile_set_sample_bytes(reader, MIN(amount, INT32_MAX));
+		dial9_set_sample_bytes(reader, MIN(amount, INT32_MAX));
 	} else if (starts_with(key, "runtime.")) {
 		name_runtime(part, key + strlen("runtime."), value);
 	}
@@ -50,7 +50,7 @@ read_pair(void *context, string_id key_id, string_id value_id)
 }
 
 void
-metadata_read(struct reader *reader)
+dial9_metadata_read(struct reader *reader)
 {
 	if (reader->epoch == NONE && reader->wire.time >= YEAR_2020)
 		reader->epoch = reader->wire.time;
@@ -59,7 +59,7 @@ metadata_read(struct reader *reader)
 
 /* Before clock events, metadata was stamped with the wall time of roughly the first event. */
 void
-metadata_end(struct reader *reader)
+dial9_metadata_end(struct reader *reader)
 {
 	struct part *part = reader->part;
 

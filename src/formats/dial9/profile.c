@@ -15,12 +15,14 @@ static uint32_t
 declare(struct part *part, const char *name, enum unit unit, enum metric_kind kind,
 	int64_t interval)
 {
-	return part_metric(
-		part, (struct metric){ strings_add(&part->strings, name), unit, kind, interval });
+	return part_metric(part, (struct metric){ .name = strings_add(&part->strings, name),
+						  .unit = unit,
+						  .kind = kind,
+						  .interval = interval });
 }
 
 void
-profile_start(struct reader *reader)
+dial9_declare_metrics(struct reader *reader)
 {
 	struct part *part = reader->part;
 
@@ -33,7 +35,7 @@ profile_start(struct reader *reader)
 }
 
 void
-profile_set_frequency(struct reader *reader, int64_t hertz)
+dial9_set_frequency(struct reader *reader, int64_t hertz)
 {
 	struct part_metric *on_cpu = &reader->part->metrics.items[reader->on_cpu];
 
@@ -42,7 +44,7 @@ profile_set_frequency(struct reader *reader, int64_t hertz)
 }
 
 void
-profile_set_sample_bytes(struct reader *reader, int64_t bytes)
+dial9_set_sample_bytes(struct reader *reader, int64_t bytes)
 {
 	struct part_metric *metrics = reader->part->metrics.items;
 
@@ -58,10 +60,10 @@ thread_track(struct reader *reader)
 }
 
 void
-profile_sample(struct reader *reader)
+dial9_sample(struct reader *reader)
 {
 	struct part *part = reader->part;
-	int64_t worker = worker_track(reader);
+	int64_t worker = dial9_worker_track(reader);
 	string_id name = text(reader, SLOT_NAME);
 	struct sample sample = {
 		.time = reader->wire.time,
@@ -88,7 +90,7 @@ allocation_key(const struct reader *reader, int64_t time)
 }
 
 void
-profile_allocate(struct reader *reader)
+dial9_allocate(struct reader *reader)
 {
 	struct sample sample = {
 		.time = reader->wire.time,
@@ -103,7 +105,7 @@ profile_allocate(struct reader *reader)
 }
 
 void
-profile_free(struct reader *reader)
+dial9_free(struct reader *reader)
 {
 	part_release(reader->part, reader->wire.time,
 		     allocation_key(reader, number(reader, SLOT_MOMENT)));
@@ -122,7 +124,7 @@ split_location(struct strings *strings, struct frame *frame)
 }
 
 void
-profile_symbol(struct reader *reader)
+dial9_symbol(struct reader *reader)
 {
 	struct part *part = reader->part;
 	struct address address = wire_address((uint64_t) number(reader, SLOT_ADDRESS));

@@ -43,19 +43,19 @@ text(struct reader *reader, enum slot slot)
 }
 
 /* The track of the current event's worker, or NONE. */
-int64_t worker_track(struct reader *reader);
+int64_t dial9_worker_track(struct reader *reader);
 
 /* profile.c: samples, allocations and symbols. */
-void profile_start(struct reader *reader);
-void profile_sample(struct reader *reader);
-void profile_allocate(struct reader *reader);
-void profile_free(struct reader *reader);
-void profile_symbol(struct reader *reader);
-void profile_set_frequency(struct reader *reader, int64_t hertz);
-void profile_set_sample_bytes(struct reader *reader, int64_t bytes);
+void dial9_declare_metrics(struct reader *reader);
+void dial9_sample(struct reader *reader);
+void dial9_allocate(struct reader *reader);
+void dial9_free(struct reader *reader);
+void dial9_symbol(struct reader *reader);
+void dial9_set_frequency(struct reader *reader, int64_t hertz);
+void dial9_set_sample_bytes(struct reader *reader, int64_t bytes);
 
 /* metadata.c */
-void metadata_read(struct reader *reader);
-void metadata_end(struct reader *reader);
+void dial9_metadata_read(struct reader *reader);
+void dial9_metadata_end(struct reader *reader);
 
 #endif

@@ -136,9 +136,9 @@ merge_counters(struct finish *finish)
 
 	array_each (piece, &finish->pieces) {
 		array_each (own, &piece->part->counters) {
-			struct counter counter = {
-				piece->strings[own->name], own->unit, own->kind, { 0 }
-			};
+			struct counter counter = *own;
+
+			counter.name = piece->strings[own->name];
 
 			if (own->levels.count == 0)
 				continue;

@@ -65,6 +65,8 @@ adopt_frame(struct trace *trace, const struct piece *piece, frame_id id)
 	function.file = piece->strings[function.file];
 	frame.function = stacks_function(&trace->stacks, function);
 	frame.file = piece->strings[frame.file];
+	frame.category = piece->strings[frame.category];
+	frame.subcategory = piece->strings[frame.subcategory];
 	return stacks_frame(&trace->stacks, frame);
 }
 

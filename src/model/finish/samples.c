@@ -57,6 +57,7 @@ gather_metrics(struct dealer *dealer)
 			struct metric metric = own->metric;
 
 			metric.name = piece->strings[metric.name];
+			metric.baseline = piece->strings[metric.baseline];
 			if (!map_get(&sampled, metric.name))
 				continue;
 
@@ -144,6 +145,9 @@ deal_sample(struct dealer *dealer)
 	row[SAMPLE_FRACTION] = merge_get(merge, SAMPLE_LOG_FRACTION);
 	row[SAMPLE_TASK] = row[SAMPLE_SITE] = 0;
 	row[SAMPLE_IDLE] = merge_get(merge, SAMPLE_LOG_IDLE);
+	row[SAMPLE_LABELS] = source->piece->strings[merge_get(merge, SAMPLE_LOG_LABELS)];
+	row[SAMPLE_ARGUMENTS] = source->piece->strings[merge_get(merge, SAMPLE_LOG_ARGUMENTS)];
+	row[SAMPLE_ENTERED] = merge_get(merge, SAMPLE_LOG_ENTERED);
 	row[SAMPLE_RELEASED] = kind == METRIC_LIVE ? release_time(dealer) : NONE;
 	if (track->polls.count + track->parks.count > 0)
 		attach(dealer, number, kind, row);
