@@ -1,5 +1,6 @@
 #include "arguments.h"
 
+#include "analysis/diff.h"
 #include "base/regex.h"
 
 #include <getopt.h>
@@ -13,6 +14,9 @@ enum option_id {
 	OPTION_FILTER,
 	OPTION_IDLE,
 	OPTION_NO_INLINE,
+	OPTION_BASE,
+	OPTION_BASE_RANGE,
+	OPTION_SCALE,
 	OPTION_JSON,
 	OPTION_LIMIT,
 	OPTION_KIND,
@@ -46,6 +50,10 @@ static const struct {
 	[OPTION_IDLE] = { "idle", NULL, "count the samples of idle threads too", NULL },
 	[OPTION_NO_INLINE] = { "no-inline", NULL, "charge inlined functions to their callers",
 			       NULL },
+	[OPTION_BASE] = { "base", "FILE", "show what changed since this profile", "Comparing" },
+	[OPTION_BASE_RANGE] = { "base-range", "RANGE", "or since this range of the same trace",
+				NULL },
+	[OPTION_SCALE] = { "scale", "HOW", "rate (per second), raw, or equal totals", NULL },
 	[OPTION_JSON] = { "json", NULL, "print JSON rather than a table", "For commands" },
 	[OPTION_LIMIT] = { "limit", "N", "print at most N rows; 0 means all", NULL },
 	[OPTION_KIND] = { "kind", "KIND", "list only this kind of point (poi)", NULL },
@@ -125,6 +133,14 @@ apply(struct arguments *arguments, enum option_id option, const char *value, str
 	case OPTION_NO_INLINE:
 		selection->no_inline = true;
 		break;
+	case OPTION_BASE:
+		arguments->base = value;
+		break;
+	case OPTION_BASE_RANGE:
+		selection->base_range = value;
+		return check_range(value, error);
+	case OPTION_SCALE:
+		return parse_diff_scale(value, &selection->scale, error);
 	case OPTION_JSON:
 		arguments->json = true;
 		break;
@@ -219,6 +235,8 @@ check_command(const struct arguments *arguments, struct error *error)
 		return fail(error, "%s does not take --kind", name);
 	if (arguments->options.invert && !(flags & COMMAND_TAKES_INVERT))
 		return fail(error, "%s does not take --invert", name);
+	if (arguments->base && arguments->selection.base_range)
+		return fail(error, "give --base or --base-range, not both");
 	if (!command && arguments->limit != NONE)
 		return fail(error, "%s does not take --limit", name);
 	return !command || !command->check || command->check(&arguments->options, error);

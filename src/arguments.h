@@ -11,6 +11,7 @@ struct arguments {
 	ARRAY(const char *) paths;
 	struct selection_options selection;
 	struct command_options options;
+	const char *base;
 	const char *symfs;
 	uint64_t max_memory;
 	int64_t limit; /* NONE if not given. */

@@ -116,7 +116,9 @@ run(const struct arguments *arguments)
 	const struct load_request request = {
 		.paths = arguments->paths.items,
 		.path_count = arguments->paths.count,
-		.range = arguments->selection.range,
+		.base = arguments->base,
+		/* Two ranges may lie in any segments. */
+		.range = arguments->selection.base_range ? NULL : arguments->selection.range,
 		.time_style = arguments->selection.settings.time,
 		.symfs = arguments->symfs,
 		.max_memory = arguments->max_memory,

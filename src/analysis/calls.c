@@ -1,5 +1,6 @@
 #include "analysis/calls.h"
 
+#include <float.h>
 #include <math.h>
 
 /* Whether a stack's last frame is charged to its caller. */
@@ -155,6 +156,30 @@ charge_stacks(struct profile *profile, const struct selection *selection, double
 	}
 }
 
+/* Takes the baseline off each node's self. Afterwards `weights` tells which stacks either side has.
+ */
+static void
+charge_baseline(struct profile *profile, const double *before, double *weights, size_t count)
+{
+	for (size_t id = 0; id < count; id++) {
+		struct call_weight *node = &profile->weights[profile->calls->of_stack[id]];
+
+		if (before[id] == 0)
+			continue;
+		node->before_self += before[id];
+		node->self += weights[id] - before[id];
+		weights[id] = fabs(weights[id]) + fabs(before[id]);
+		/* charge_stacks() adds this back. */
+		node->self -= weights[id];
+	}
+}
+
+double
+settle_change(double change, double before)
+{
+	return fabs(change) <= fabs(before) * 1e-9 ? 0 : change;
+}
+
 static void
 add_totals(struct profile *profile)
 {
@@ -167,14 +192,19 @@ add_totals(struct profile *profile)
 
 		if (!node->marks && id > 0)
 			continue;
-		node->total = node->self;
-		node->peak = id > 0 ? fabs(node->self) : 0;
+		node->total = node->self = settle_change(node->self, node->before_self);
+		node->before_total = node->before_self;
+		/* What has not changed is still shown. */
+		node->peak =
+			id > 0 ? MAX(fabs(node->self), node->before_self != 0 ? DBL_MIN : 0) : 0;
 		profile->magnitude += fabs(node->self);
 		for (size_t child = id + 1; child < calls->nodes[id].end;
 		     child = calls->nodes[child].end) {
 			node->total += weights[child].total;
+			node->before_total += weights[child].before_total;
 			node->peak = MAX(node->peak, weights[child].peak);
 		}
+		node->total = settle_change(node->total, node->before_total);
 	}
 }
 
@@ -182,21 +212,29 @@ bool
 profile_init(struct profile *profile, const struct trace *trace, const struct calls *calls,
 	     const struct selection *selection, struct progress *progress, struct error *error)
 {
-	double *weights = NULL;
+	double *weights = NULL, *before = NULL;
 
 	*profile = (struct profile){
 		.trace = trace,
 		.metric = selection_metric(selection, trace),
+		.is_diff = selection_is_diff(selection, trace),
 		.calls = calls ? calls_retain(calls) : calls_new(trace, selection, progress),
 	};
 	if (profile->calls)
 		weights = weigh_stacks(trace, selection, &profile->tally, progress, error);
-	if (!weights) {
+	if (weights && profile->is_diff)
+		before = weigh_baseline(trace, selection, weights, profile->calls->stack_count,
+					&profile->diff, progress, error);
+	if (!weights || (profile->is_diff && !before)) {
+		free(weights);
 		profile_discard(profile);
 		return false;
 	}
 	profile->weights = allocate(profile->calls->count, sizeof(*profile->weights));
+	if (before)
+		charge_baseline(profile, before, weights, profile->calls->stack_count);
 	charge_stacks(profile, selection, weights);
+	free(before);
 	free(weights);
 	add_totals(profile);
 	return true;
@@ -219,7 +257,7 @@ profile_is_empty(const struct profile *profile)
 bool
 profile_has_shares(const struct profile *profile)
 {
-	return profile->magnitude > 0 &&
+	return profile->magnitude > 0 && !profile->is_diff &&
 	       (profile->metric->unit != UNIT_SAMPLES || profile->magnitude >= 100);
 }
 

@@ -3,7 +3,7 @@
 #ifndef TRAWL_ANALYSIS_CALLS_H
 #define TRAWL_ANALYSIS_CALLS_H
 
-#include "analysis/samples.h"
+#include "analysis/diff.h"
 
 typedef uint32_t call_id;
 
@@ -40,7 +40,8 @@ enum call_mark {
 };
 
 struct call_weight {
-	double self, total;
+	double self, total; /* In a diff, after less before. */
+	double before_self, before_total;
 	double peak;    /* The largest |self| within the node; 0 if it has nothing to show. */
 	frame_id frame; /* The heaviest of its frames, for a source position. */
 	uint32_t marks;
@@ -54,6 +55,8 @@ struct profile {
 	struct call_weight *weights;
 	double magnitude; /* The sum of every |self|, of which percentages are taken. */
 	struct sample_tally tally;
+	bool is_diff;
+	struct diff diff;
 };
 
 /* `calls` must be of the selection's shape, or NULL to have them made. The trace must outlive the
@@ -68,6 +71,9 @@ bool profile_is_empty(const struct profile *profile);
 
 /* Whether percentages would mean much: under a hundred samples, counts say more. */
 bool profile_has_shares(const struct profile *profile);
+
+/* Sums that ought to be equal differ in their last bits once scaled. This takes that for none. */
+double settle_change(double change, double before);
 
 /* " (inlined)", " (partly inlined)" or "". */
 const char *inlining_note(uint32_t marks);

@@ -29,9 +29,11 @@ list_functions(const struct profile *profile)
 			seen[function].row = (uint32_t) list.rows.count;
 		}
 		row = &list.rows.items[seen[function].row - 1];
-		row->self += weight->self;
+		row->before_self += weight->before_self;
+		row->self = settle_change(row->self + weight->self, row->before_self);
 		if (id >= seen[function].counted) {
-			row->total += weight->total;
+			row->before_total += weight->before_total;
+			row->total = settle_change(row->total + weight->total, row->before_total);
 			seen[function].counted = calls->nodes[id].end;
 		}
 		id++;

@@ -7,6 +7,7 @@
 struct function_weight {
 	double self;
 	double total; /* Counts a sample once, however often the function recurs in it. */
+	double before_self, before_total; /* In a diff, where the two above are changes. */
 	function_id function;
 	frame_id frame; /* One of its frames. */
 };

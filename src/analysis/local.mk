@@ -48,3 +48,5 @@ libtrawl_a_SOURCES += src/analysis/point_story.c
 libtrawl_a_SOURCES += src/analysis/point_story.h
 libtrawl_a_SOURCES += src/analysis/cache.c
 libtrawl_a_SOURCES += src/analysis/cache.h
+libtrawl_a_SOURCES += src/analysis/diff.c
+libtrawl_a_SOURCES += src/analysis/diff.h

@@ -1,18 +1,20 @@
 #include "analysis/options.h"
 
+#include "analysis/diff.h"
+
 #include <inttypes.h>
 
 static bool
-choose_range(const struct trace *trace, const struct selection_options *options,
-	     struct selection *selection, struct error *error)
+choose_range(const struct trace *trace, const struct selection_options *options, const char *text,
+	     struct range *range, struct error *error)
 {
-	if (!options->range)
+	if (!text)
 		return true;
-	if (!parse_range(trace, options->settings.time, options->range, &selection->range, error))
+	if (!parse_range(trace, options->settings.time, text, range, error))
 		return false;
-	if (selection->range.start > trace->end || selection->range.end < trace->start)
-		return fail(error, "the range %s is outside the trace, which lasts %s%s%s",
-			    options->range, format_duration(trace->end - trace->start).text,
+	if (range->start > trace->end || range->end < trace->start)
+		return fail(error, "the range %s is outside the trace, which lasts %s%s%s", text,
+			    format_duration(trace->end - trace->start).text,
 			    trace->anchors.count > 0 ? " from " : "",
 			    format_date(trace, options->settings.time, trace->start).text);
 	return true;
@@ -87,6 +89,8 @@ selection_from_options(const struct trace *trace, const struct selection_options
 		       struct selection *selection, struct error *error)
 {
 	*selection = selection_everything();
+	selection->base.is_range = options->base_range;
+	selection->base.scale = options->scale;
 	selection->idle = options->idle;
 	selection->no_inline = options->no_inline;
 	array_each (pattern, &options->filters) {
@@ -95,7 +99,8 @@ selection_from_options(const struct trace *trace, const struct selection_options
 		array_push(&selection->filters,
 			   (struct filter){ copy_string(*pattern + drop), drop });
 	}
-	if (choose_range(trace, options, selection, error) &&
+	if (choose_range(trace, options, options->range, &selection->range, error) &&
+	    choose_range(trace, options, options->base_range, &selection->base.range, error) &&
 	    choose_tracks(trace, options, selection, error) &&
 	    choose_metric(trace, options->metric, selection, error) &&
 	    choose_task(trace, options->task, selection, error) &&

@@ -14,6 +14,8 @@ struct selection_options {
 	ARRAY(const char *) filters; /* Patterns; a leading '!' drops what matches. */
 	int64_t task;                /* 0 means any. */
 	const char *site;            /* A spawn site, or any part of just one. */
+	const char *base_range;
+	enum diff_scale scale;
 	bool idle, no_inline;
 	struct settings settings;
 };

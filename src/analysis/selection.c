@@ -17,6 +17,7 @@ selection_copy(const struct selection *selection)
 		.task = selection->task,
 		.site = copy_string(selection->site),
 		.metric = copy_string(selection->metric),
+		.base = selection->base,
 		.idle = selection->idle,
 		.no_inline = selection->no_inline,
 	};
@@ -53,6 +54,13 @@ mix_pair(uint64_t hash, int64_t first, int64_t second)
 	return hash_mix(hash_mix(hash, (uint64_t) first), (uint64_t) second);
 }
 
+static uint64_t
+mix_base(uint64_t hash, const struct base_choice *base)
+{
+	hash = mix_pair(hash, base->off, base->scale);
+	return base->is_range ? mix_pair(hash, base->range.start, base->range.end) : hash;
+}
+
 uint64_t
 selection_hash(const struct selection *selection, unsigned parts)
 {
@@ -70,6 +78,8 @@ selection_hash(const struct selection *selection, unsigned parts)
 	if (parts & SELECTION_FILTERS)
 		array_each (filter, &selection->filters)
 			hash = mix_text(hash_mix(hash, filter->drop), filter->pattern);
+	if (parts & SELECTION_FILTERS)
+		hash = mix_base(hash, &selection->base);
 	if (parts & SELECTION_SHAPE)
 		hash = hash_mix(hash, selection->no_inline);
 	return hash;

@@ -10,6 +10,20 @@ struct filter {
 	bool drop;     /* Drop what matches, rather than keep it. */
 };
 
+enum diff_scale {
+	SCALE_RATE, /* Per second. */
+	SCALE_RAW,
+	SCALE_EQUAL, /* The baseline is brought to the selection's total. */
+};
+
+/* What to compare with: see diff.h. */
+struct base_choice {
+	bool off; /* Nothing, though the trace has a baseline. */
+	bool is_range;
+	struct range range;
+	enum diff_scale scale;
+};
+
 /* It owns its strings and arrays. */
 struct selection {
 	struct range range;
@@ -18,18 +32,19 @@ struct selection {
 	char *site;                     /* A spawn site, or NULL for any. */
 	char *metric;                   /* NULL means the trace's default. */
 	ARRAY(struct filter) filters;   /* On stacks; every one must pass. */
-	bool idle;                      /* Count idle samples too. */
-	bool no_inline;                 /* Charge inlined frames to the function that holds them. */
+	struct base_choice base;
+	bool idle;      /* Count idle samples too. */
+	bool no_inline; /* Charge inlined frames to the function that holds them. */
 };
 
 /* The parts that a result can depend on. */
 enum selection_part {
 	SELECTION_RANGE = 1 << 0,
 	SELECTION_TRACKS = 1 << 1,
-	SELECTION_TASK = 1 << 2,   /* `task` and `site`. */
-	SELECTION_METRIC = 1 << 3, /* `metric` and `idle`. */
-	SELECTION_FILTERS = 1 << 4,
-	SELECTION_SHAPE = 1 << 5, /* Whatever rewrites stacks: `no_inline`. */
+	SELECTION_TASK = 1 << 2,    /* `task` and `site`. */
+	SELECTION_METRIC = 1 << 3,  /* `metric` and `idle`. */
+	SELECTION_FILTERS = 1 << 4, /* And `base`. */
+	SELECTION_SHAPE = 1 << 5,   /* Whatever rewrites stacks: `no_inline`. */
 	SELECTION_ALL = (1 << 6) - 1,
 };
 

@@ -2,6 +2,7 @@
 
 #include "analysis/functions.h"
 
+#include <float.h>
 #include <math.h>
 
 /* The inverted tree reverses no stacks. Each call node that has a self climbs towards the root
@@ -56,7 +57,8 @@ weigh_climber(struct tree *tree, node_id parent, struct climber climber)
 {
 	const struct call_weight *reached = &tree->profile.weights[climber.next];
 	function_id function = tree->profile.calls->nodes[climber.next].function;
-	double self = tree->profile.weights[climber.start].self;
+	const struct call_weight *start = &tree->profile.weights[climber.start];
+	double self = start->self, peak = MAX(fabs(self), DBL_MIN);
 	struct tree_node *child;
 
 	if (!tree->child_for[function]) {
@@ -67,9 +69,11 @@ weigh_climber(struct tree *tree, node_id parent, struct climber climber)
 	child->end++;
 	child->weight.total += self;
 	child->weight.self += parent == 0 ? self : 0;
+	child->weight.before_total += start->before_self;
+	child->weight.before_self += parent == 0 ? start->before_self : 0;
 	child->weight.marks |= reached->marks;
-	if (fabs(self) > child->weight.peak) {
-		child->weight.peak = fabs(self);
+	if (peak > child->weight.peak) {
+		child->weight.peak = peak;
 		child->weight.frame = reached->frame;
 	}
 }
@@ -120,7 +124,8 @@ tree_new(struct profile *profile, bool inverted)
 	if (inverted) {
 		tree->child_for = allocate(profile->trace->stacks.functions.count, sizeof(node_id));
 		for (call_id call = 1; call < profile->calls->count; call++)
-			if (profile->weights[call].self != 0)
+			if (profile->weights[call].self != 0 ||
+			    profile->weights[call].before_self != 0)
 				array_push(&tree->climbers, (struct climber){ call, call });
 		root.end = (uint32_t) tree->climbers.count;
 	}

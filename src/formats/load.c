@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "formats/pieces.h"
 #include "formats/runs.h"
+#include "model/baseline.h"
 #include "model/finish.h"
 
 /* A recorder's idle threads hold their events back for at most this long. */
@@ -344,8 +345,8 @@ load(struct loader *loader, struct error *error)
 	return finish(loader);
 }
 
-struct trace *
-load_trace(const struct load_request *request, struct progress *progress, struct error *error)
+static struct trace *
+load_run(const struct load_request *request, struct progress *progress, struct error *error)
 {
 	struct loader loader = { .request = *request, .progress = progress };
 
@@ -364,5 +365,26 @@ load_trace(const struct load_request *request, struct progress *progress, struct
 	array_free(&loader.segments);
 	part_free(loader.remarks);
 	file_list_free(&loader.list);
+	return trace;
+}
+
+struct trace *
+load_trace(const struct load_request *request, struct progress *progress, struct error *error)
+{
+	struct load_request for_base = *request;
+	struct trace *trace = load_run(request, progress, error), *base;
+
+	if (!trace || !request->base)
+		return trace;
+	for_base.paths = &request->base;
+	for_base.path_count = 1;
+	for_base.range = NULL;
+	if (progress)
+		progress->done = progress->total = 0;
+	if (!(base = load_run(&for_base, progress, error))) {
+		trace_release(trace);
+		return NULL;
+	}
+	trace_attach_baseline(trace, base);
 	return trace;
 }

@@ -8,6 +8,7 @@
 struct load_request {
 	const char *const *paths; /* Files, directories, or "-" for standard input. */
 	size_t path_count;
+	const char *base;  /* A file or directory to attach as the baseline, or NULL. */
 	const char *range; /* As parse_range() takes it, or NULL. Lets segments be skipped. */
 	enum time_style time_style; /* Of the range. */
 	const char *symfs;          /* Where to look for the recorded binaries, or NULL. */

@@ -41,6 +41,11 @@ trace_release(struct trace *trace)
 {
 	if (!trace || atomic_fetch_sub(&trace->references, 1) > 1)
 		return;
+	if (trace->baseline) {
+		trace->baseline->strings = (struct strings){ 0 };
+		trace->baseline->stacks = (struct stacks){ 0 };
+	}
+	trace_release(trace->baseline);
 	free_tables(trace);
 	array_each (notice, &trace->notices)
 		free(*notice);

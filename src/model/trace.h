@@ -256,6 +256,10 @@ struct trace {
 	ARRAY(struct task) tasks;
 	struct index task_index;
 	struct table wakes, awaits, span_entries;
+
+	/* What to compare with, or NULL. It has only metrics and tracks of samples, and shares this
+	 * trace's strings and stacks. */
+	struct trace *baseline;
 };
 
 struct trace *trace_retain(struct trace *trace);
