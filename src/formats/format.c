@@ -2,10 +2,12 @@
 
 #include "base/buffer.h"
 #include "formats/dial9/dial9.h"
+#include "formats/pprof/pprof.h"
 
 /* In the order in which they are tried: those with a magic number first. */
 static const struct format *const formats[] = {
 	&dial9_format,
+	&pprof_format,
 };
 
 /* Files that are easily mistaken for ones that trawl reads. */

@@ -1,5 +1,7 @@
 #include "model/finish/steps.h"
 
+#include "model/labels.h"
+
 static int
 compare_anchors(const void *left, const void *right)
 {
@@ -46,6 +48,7 @@ gather_facts(struct finish *finish)
 {
 	struct trace *trace = finish->trace;
 	struct map properties = { 0 }, sources = { 0 }, categories = { 0 }, records = { 0 };
+	struct map builds = { 0 };
 
 	array_each (piece, &finish->pieces) {
 		const string_id *strings = piece->strings;
@@ -55,6 +58,7 @@ gather_facts(struct finish *finish)
 		merge_properties(&trace->sources, &sources, &piece->part->sources, strings);
 		merge_properties(&trace->categories, &categories, &piece->part->categories,
 				 strings);
+		merge_properties(&trace->build_ids, &builds, &piece->part->build_ids, strings);
 		array_each (own, &piece->part->records) {
 			size_t number = map_number(&records, strings[own->name]);
 
@@ -69,6 +73,7 @@ gather_facts(struct finish *finish)
 	map_free(&properties);
 	map_free(&sources);
 	map_free(&categories);
+	map_free(&builds);
 	map_free(&records);
 }
 
@@ -173,6 +178,8 @@ finish_trace(struct part *const *parts, size_t count, const struct progress *pro
 	parallel_for(trace->event_types.count, sort_span_table, trace);
 	join_poll_columns(&finish);
 	add_task_change(&finish);
+	if (!is_cancelled(progress))
+		index_labels(trace);
 	finish_free(&finish);
 	if (!is_cancelled(progress))
 		return trace;

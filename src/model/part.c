@@ -72,6 +72,7 @@ part_free(struct part *part)
 	array_free(&part->anchors);
 	array_free(&part->properties);
 	array_free(&part->sources);
+	array_free(&part->build_ids);
 	array_free(&part->categories);
 	array_free(&part->records);
 	array_free(&part->notices);

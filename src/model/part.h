@@ -111,6 +111,7 @@ struct part {
 
 	ARRAY(struct clock_anchor) anchors;
 	struct properties properties, sources, categories; /* Of equal keys, the last wins. */
+	struct properties build_ids;
 	ARRAY(struct record_count) records;
 	ARRAY(char *) notices;
 	enum integrity integrity;

@@ -56,6 +56,10 @@ trace_release(struct trace *trace)
 	array_free(&trace->anchors);
 	array_free(&trace->properties);
 	array_free(&trace->sources);
+	array_free(&trace->build_ids);
+	array_free(&trace->labels);
+	array_free(&trace->label_lists);
+	map_free(&trace->label_sets);
 	array_free(&trace->categories);
 	array_free(&trace->records);
 	array_free(&trace->metrics);

@@ -131,8 +131,9 @@ struct track_key {
 /* Anything that runs things. Its tables may all be empty. */
 struct track {
 	struct track_key key;
-	string_id name;  /* A thread's own name, if recorded. */
-	string_id group; /* Its runtime or process, if named. */
+	string_id name;   /* A thread's own name, if recorded. */
+	string_id group;  /* Its runtime or process, if named. */
+	string_id labels; /* Its thread and process, as a set (labels.h). */
 	struct table polls, parks, actives;
 	struct table gaps;     /* Slices in which it changed thread, or its events are missing. */
 	struct table queue;    /* Levels of its local run queue. */
@@ -219,6 +220,12 @@ struct properties {
 	size_t count, capacity;
 };
 
+/* See labels.h. Each key has one with no value, for the samples that lack it. */
+struct label {
+	string_id key, value;
+	frame_id frame; /* The root of its samples' stacks, when they are grouped by its key. */
+};
+
 struct record_count {
 	string_id name;
 	uint64_t count;
@@ -245,6 +252,7 @@ struct trace {
 	struct properties properties;
 	struct properties sources;    /* From a file's name to its text. */
 	struct properties categories; /* From a name to a colour's; the first is the default. */
+	struct properties build_ids;  /* From a library's path to its build id, in hex. */
 	ARRAY(struct record_count) records; /* By the format's own names for them. */
 
 	struct strings strings;
@@ -256,6 +264,14 @@ struct trace {
 	ARRAY(struct task) tasks;
 	struct index task_index;
 	struct table wakes, awaits, span_entries;
+
+	ARRAY(struct label) labels; /* The first means none. */
+	ARRAY(uint32_t) label_lists;
+	struct map label_sets; /* From a set's string to its place in `label_lists`. */
+
+	/* Only in a grouped trace (grouping.h). */
+	struct trace *ungrouped;
+	struct table *grouped_stacks; /* By track, then metric: what replaces SAMPLE_STACK. */
 
 	/* What to compare with, or NULL. It has only metrics and tracks of samples, and shares this
 	 * trace's strings and stacks. */

@@ -1,0 +1,27 @@
+/* Labels are pairs of a key and a value. Samples have those that were recorded, and tracks have
+ * `thread` and `process`. A set of them is a string of "key=value" lines. */
+#ifndef TRAWL_MODEL_LABELS_H
+#define TRAWL_MODEL_LABELS_H
+
+#include "base/buffer.h"
+#include "model/trace.h"
+
+/* Adds a line to a set, blanking what would be taken for its punctuation. A label with no key or no
+ * value is left out. */
+void labels_append(struct buffer *set, const char *key, const char *value);
+
+/* Fills in the trace's `labels` and `label_sets`, and its tracks' labels. The last finishing step.
+ */
+void index_labels(struct trace *trace);
+
+/* The labels of a set, ending in 0, as places in the trace's `labels`. */
+static inline const uint32_t *
+labels_of(const struct trace *trace, string_id set)
+{
+	return &trace->label_lists.items[map_get(&trace->label_sets, set)];
+}
+
+/* The label that stands for having no value of `key`, or NULL if there is no such key. */
+const struct label *label_key(const struct trace *trace, const char *key);
+
+#endif
