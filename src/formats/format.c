@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "formats/dial9/dial9.h"
+#include "formats/json_format.h"
 #include "formats/pprof/pprof.h"
 
 /* In the order in which they are tried: those with a magic number first. */
@@ -32,11 +33,20 @@ recognise_format(const uint8_t *bytes, size_t size, struct error *error)
 		}
 	}
 	for (size_t i = 0; i < COUNT_OF(formats); i++)
-		if (formats[i]->recognise(bytes, size))
+		if (formats[i]->recognise && !looks_like_json(bytes, size) &&
+		    formats[i]->recognise(bytes, size))
 			return formats[i];
 	for (size_t i = 0; i < COUNT_OF(formats); i++)
 		buffer_printf(&names, "%s%s", i > 0 ? ", " : "", formats[i]->name);
 	fail(error, "unknown format (trawl reads %s)", buffer_text(&names));
 	buffer_free(&names);
 	return NULL;
+}
+
+const struct format *
+recognise_input(struct input *input, struct error *error)
+{
+	if (looks_like_json(input->at, input_size(input)))
+		return recognise_json(input, formats, COUNT_OF(formats), error);
+	return recognise_format(input->at, input_size(input), error);
 }

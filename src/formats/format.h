@@ -20,6 +20,8 @@ struct reading {
 	enum extent extent;
 	struct input input;
 	struct part *part;
+	/* What was recognised. A reader of several kindred formats says here which it has met. */
+	const struct format *format;
 };
 
 struct format {
@@ -27,6 +29,11 @@ struct format {
 
 	/* Given the first bytes: a quarter of a megabyte, or the whole of a smaller file. */
 	bool (*recognise)(const uint8_t *bytes, size_t size);
+
+	/* For JSON, instead: paths such as "nodes", "shared.frames" or "threads[].samples" that no
+	 * other format has, then NULL. The first to occur decides, and all before it is held in
+	 * memory, so list whatever may come early. */
+	const char *const *json_keys;
 
 	/* On bad input, returns false with the place and the cause, and what is in the part is
 	 * kept. A tail that is merely cut off is a part_note(). The loader adds the file's name,
@@ -41,7 +48,10 @@ struct format {
 	bool has_segments; /* One run may be rotated over several files. */
 };
 
-/* The format of these first bytes, or NULL with a message. */
+/* The format of an input whose window holds its first bytes, or NULL with a message. */
+const struct format *recognise_input(struct input *input, struct error *error);
+
+/* The same from those bytes alone, which is not enough for JSON. */
 const struct format *recognise_format(const uint8_t *bytes, size_t size, struct error *error);
 
 #endif

@@ -65,7 +65,7 @@ recognise(struct segment *segment, struct input *input)
 	if (segment->stretch.end)
 		return true;
 	if (input_size(input) > 0)
-		segment->format = recognise_format(input->at, input_size(input), &segment->error);
+		segment->format = recognise_input(input, &segment->error);
 	else
 		fail(&segment->error, "the file is empty");
 	if (segment->format)
@@ -80,9 +80,11 @@ static bool
 read_part(struct segment *segment, struct reading *reading)
 {
 	segment->part = reading->part = part_new();
+	reading->format = segment->format;
 
 	bool read = segment->format->read(reading, &segment->error);
 
+	segment->format = reading->format;
 	note_ending(segment, &reading->input, read);
 	part_seal(segment->part);
 	if (!part_is_empty(segment->part) || segment->hit_limit) {

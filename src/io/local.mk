@@ -1,5 +1,9 @@
 libtrawl_a_SOURCES += src/io/input.c
 libtrawl_a_SOURCES += src/io/input.h
+libtrawl_a_SOURCES += src/io/json_reader.c
+libtrawl_a_SOURCES += src/io/json_reader.h
+libtrawl_a_SOURCES += src/io/json_tokenizer.c
+libtrawl_a_SOURCES += src/io/json_tokenizer.h
 libtrawl_a_SOURCES += src/io/json_writer.c
 libtrawl_a_SOURCES += src/io/json_writer.h
 libtrawl_a_SOURCES += src/io/source.c
