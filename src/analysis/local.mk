@@ -50,3 +50,5 @@ libtrawl_a_SOURCES += src/analysis/cache.c
 libtrawl_a_SOURCES += src/analysis/cache.h
 libtrawl_a_SOURCES += src/analysis/diff.c
 libtrawl_a_SOURCES += src/analysis/diff.h
+libtrawl_a_SOURCES += src/analysis/flame.c
+libtrawl_a_SOURCES += src/analysis/flame.h

@@ -6,3 +6,5 @@ libtrawl_a_SOURCES += src/report/rows.h
 libtrawl_a_SOURCES += src/report/stacks.c
 libtrawl_a_SOURCES += src/report/workers.c
 libtrawl_a_SOURCES += src/report/info.c
+libtrawl_a_SOURCES += src/report/svg.c
+libtrawl_a_SOURCES += src/report/svg.h
