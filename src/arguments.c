@@ -12,6 +12,7 @@ enum option_id {
 	OPTION_SITE,
 	OPTION_METRIC,
 	OPTION_FILTER,
+	OPTION_TRANSFORM,
 	OPTION_IDLE,
 	OPTION_NO_INLINE,
 	OPTION_BASE,
@@ -47,6 +48,8 @@ static const struct {
 	[OPTION_METRIC] = { "metric", "NAME", "cpu, off-cpu, or another that info lists", NULL },
 	[OPTION_FILTER] = { "filter", "REGEX", "keep matching stacks, or with !REGEX drop them",
 			    NULL },
+	[OPTION_TRANSFORM] = { "transform", "STEP",
+			       "focus:NAME, merge:NAME, drop:NAME, js and others", NULL },
 	[OPTION_IDLE] = { "idle", NULL, "count the samples of idle threads too", NULL },
 	[OPTION_NO_INLINE] = { "no-inline", NULL, "charge inlined functions to their callers",
 			       NULL },
@@ -57,7 +60,7 @@ static const struct {
 	[OPTION_JSON] = { "json", NULL, "print JSON rather than a table", "For commands" },
 	[OPTION_LIMIT] = { "limit", "N", "print at most N rows; 0 means all", NULL },
 	[OPTION_KIND] = { "kind", "KIND", "list only this kind of point (poi)", NULL },
-	[OPTION_INVERT] = { "invert", NULL, "start from the leaves (tree)", NULL },
+	[OPTION_INVERT] = { "invert", NULL, "start from the leaves (tree, the explorer)", NULL },
 	[OPTION_SET] = { "set", "NAME=VALUE", "change a setting", "Other options" },
 	[OPTION_MAX_MEMORY] = { "max-memory", "SIZE",
 				"the memory budget; by default half of what is free", NULL },
@@ -105,6 +108,17 @@ add_filter(struct selection_options *selection, const char *pattern, struct erro
 }
 
 static bool
+add_transform(struct selection_options *selection, const char *text, struct error *error)
+{
+	struct transform transform;
+	bool good = transform_parse(text, NULL, &transform, error);
+
+	transform_free(&transform);
+	array_push(&selection->transforms, text);
+	return good;
+}
+
+static bool
 apply(struct arguments *arguments, enum option_id option, const char *value, struct error *error)
 {
 	struct selection_options *selection = &arguments->selection;
@@ -127,6 +141,8 @@ apply(struct arguments *arguments, enum option_id option, const char *value, str
 		break;
 	case OPTION_FILTER:
 		return add_filter(selection, value, error);
+	case OPTION_TRANSFORM:
+		return add_transform(selection, value, error);
 	case OPTION_IDLE:
 		selection->idle = true;
 		break;
@@ -151,7 +167,7 @@ apply(struct arguments *arguments, enum option_id option, const char *value, str
 		arguments->options.kind = value;
 		break;
 	case OPTION_INVERT:
-		arguments->options.invert = true;
+		arguments->options.invert = selection->inverted = true;
 		break;
 	case OPTION_SET:
 		return settings_assign(&selection->settings, value, error);
@@ -229,7 +245,7 @@ check_command(const struct arguments *arguments, struct error *error)
 {
 	const struct command *command = arguments->command;
 	const char *name = command ? command->name : "the explorer";
-	unsigned flags = command ? command->flags : 0;
+	unsigned flags = command ? command->flags : COMMAND_TAKES_INVERT;
 
 	if (arguments->options.kind && !(flags & COMMAND_TAKES_KIND))
 		return fail(error, "%s does not take --kind", name);
@@ -261,4 +277,5 @@ arguments_free(struct arguments *arguments)
 	array_free(&arguments->paths);
 	array_free(&arguments->selection.workers);
 	array_free(&arguments->selection.filters);
+	array_free(&arguments->selection.transforms);
 }

@@ -3,31 +3,22 @@
 #include <float.h>
 #include <math.h>
 
-/* Whether a stack's last frame is charged to its caller. */
-static bool
-is_merged(const struct stacks *stacks, struct stack stack, const struct selection *selection)
-{
-	return selection->no_inline && stack.parent &&
-	       stacks->frames.items[stack.frame].flags & FRAME_INLINED;
-}
-
 /* Numbers the nodes as they are met, so parents come before their children. Most nodes have one
  * child, which is kept in `end` for now; only the others need hashing. */
 static bool
-merge_stacks(struct calls *calls, const struct stacks *stacks, const struct selection *selection,
-	     struct progress *progress)
+merge_steps(struct calls *calls, const struct stacks *stacks, struct progress *progress)
 {
 	struct index index = { 0 };
 
 	calls->count = 1;
-	for (size_t id = 1; id < stacks->nodes.count && !is_cancelled(progress); id++) {
-		struct stack stack = stacks->nodes.items[id];
-		call_id parent = calls->of_stack[stack.parent], call = calls->nodes[parent].end;
-		function_id function = stacks->frames.items[stack.frame].function;
+	for (stack_id id = 1; id < stacks->nodes.count && !is_cancelled(progress); id++) {
+		struct step step = shape_step(&calls->shape, stacks, id);
+		call_id parent = calls->of_step[step.parent], call = calls->nodes[parent].end;
+		function_id function = step.function;
 
-		if (is_merged(stacks, stack, selection)) {
-			call = parent;
-		} else if (!call) {
+		if (!function)
+			continue;
+		if (!call) {
 			call = calls->nodes[parent].end = (call_id) calls->count;
 		} else if (calls->nodes[call].function != function) {
 			struct probe probe = index_probe(&index, hash_mix(parent, function));
@@ -41,7 +32,7 @@ merge_stacks(struct calls *calls, const struct stacks *stacks, const struct sele
 		}
 		if (call == calls->count)
 			calls->nodes[calls->count++] = (struct call){ function, parent, 0 };
-		calls->of_stack[id] = call;
+		calls->of_step[id] = call;
 	}
 	index_free(&index);
 	return !is_cancelled(progress);
@@ -66,11 +57,39 @@ order_depth_first(struct calls *calls)
 		ordered[place[id]] = (struct call){ met[id].function, parent, place[id] + 1 };
 	}
 	for (size_t id = 0; id < calls->stack_count; id++)
-		calls->of_stack[id] = place[calls->of_stack[id]];
+		calls->of_step[id] = place[calls->of_step[id]];
 	calls->nodes = ordered;
 	free(place);
 	free(below);
 	free(met);
+}
+
+static void
+place_stacks(struct calls *calls)
+{
+	const stack_id *ends = calls->shape.ends;
+
+	calls->of_stack =
+		ends ? allocate(calls->stack_count, sizeof(*calls->of_stack)) : calls->of_step;
+	for (size_t id = 0; ends && id < calls->stack_count; id++)
+		if (ends[id] != STACK_DROPPED)
+			calls->of_stack[id] = calls->of_step[ends[id]];
+}
+
+static void
+categorise(struct calls *calls, const struct trace *trace)
+{
+	struct category *of_stack = stack_categories(trace);
+
+	if (!of_stack)
+		return;
+	calls->categories = allocate(calls->count, sizeof(*calls->categories));
+	for (size_t id = 0; id < calls->stack_count; id++) {
+		struct category *common = &calls->categories[calls->of_step[id]];
+
+		*common = common_category(trace, *common, of_stack[id]);
+	}
+	free(of_stack);
 }
 
 struct calls *
@@ -80,13 +99,17 @@ calls_new(const struct trace *trace, const struct selection *selection, struct p
 
 	calls->references = 1;
 	calls->stack_count = trace->stacks.nodes.count;
-	calls->of_stack = allocate(calls->stack_count, sizeof(*calls->of_stack));
+	if (selection->no_inline || selection->transforms.count > 0)
+		calls->shape = shape_stacks(trace, selection, progress);
+	calls->of_step = allocate(calls->stack_count, sizeof(*calls->of_step));
 	calls->nodes = allocate(calls->stack_count, sizeof(*calls->nodes));
-	if (!merge_stacks(calls, &trace->stacks, selection, progress)) {
+	if (!merge_steps(calls, &trace->stacks, progress)) {
 		calls_release(calls);
 		return NULL;
 	}
 	order_depth_first(calls);
+	place_stacks(calls);
+	categorise(calls, trace);
 	return calls;
 }
 
@@ -105,14 +128,22 @@ calls_release(struct calls *calls)
 	if (!calls || --calls->references > 0)
 		return;
 	free(calls->nodes);
-	free(calls->of_stack);
+	if (calls->of_stack != calls->of_step)
+		free(calls->of_stack);
+	free(calls->of_step);
+	free(calls->categories);
+	shape_free(&calls->shape);
 	free(calls);
 }
 
 size_t
 calls_size(const struct calls *calls)
 {
-	return calls->count * sizeof(*calls->nodes) + calls->stack_count * sizeof(*calls->of_stack);
+	size_t node = sizeof(struct call) + (calls->categories ? sizeof(struct category) : 0);
+	size_t shaped = sizeof(struct step) + sizeof(stack_id) + sizeof(call_id);
+
+	return calls->count * node +
+	       calls->stack_count * (sizeof(call_id) + (calls->shape.ends ? shaped : 0));
 }
 
 /* Whether frame `a` comes first in its file, which settles ties whatever the order of loading. */
@@ -125,33 +156,35 @@ is_earlier(const struct stacks *stacks, frame_id a, frame_id b)
 /* Moves the stacks' weights to their nodes, and notes the frames that carried them. Meanwhile a
  * node's `total` is the weight of its heaviest frame. */
 static void
-charge_stacks(struct profile *profile, const struct selection *selection, double *weights)
+charge_stacks(struct profile *profile, double *weights)
 {
 	const struct stacks *stacks = &profile->trace->stacks;
-	const call_id *of_stack = profile->calls->of_stack;
+	const struct calls *calls = profile->calls;
 
-	for (size_t id = 0; id < stacks->nodes.count; id++) {
-		if (weights[id] == 0)
+	/* A stack ends at a step no later than itself, whose own weight has been moved already. */
+	for (stack_id id = 0; id < stacks->nodes.count; id++) {
+		double weight = weights[id];
+
+		if (weight == 0)
 			continue;
-		profile->weights[of_stack[id]].self += weights[id];
-		weights[id] = fabs(weights[id]);
+		profile->weights[calls->of_stack[id]].self += weight;
+		weights[id] = 0;
+		weights[shape_end(&calls->shape, id)] += fabs(weight);
 	}
-	for (size_t id = stacks->nodes.count - 1; id > 0; id--) {
-		struct stack stack = stacks->nodes.items[id];
-		struct call_weight *node = &profile->weights[of_stack[id]];
-
+	for (stack_id id = (stack_id) stacks->nodes.count - 1; id > 0; id--) {
 		if (weights[id] == 0)
 			continue;
-		weights[stack.parent] += weights[id];
-		if (is_merged(stacks, stack, selection))
-			continue;
-		node->marks |= stacks->frames.items[stack.frame].flags & FRAME_INLINED
-				       ? CALL_INLINED
-				       : CALL_NOT_INLINED;
+		struct step step = shape_step(&calls->shape, stacks, id);
+		struct call_weight *node = &profile->weights[calls->of_step[id]];
+		frame_id frame = step_frame(stacks, id, step);
+
+		weights[step.parent] += weights[id];
+		node->marks |= stacks->frames.items[frame].flags & FRAME_INLINED ? CALL_INLINED
+										 : CALL_NOT_INLINED;
 		if (weights[id] > node->total ||
-		    (weights[id] == node->total && is_earlier(stacks, stack.frame, node->frame))) {
+		    (weights[id] == node->total && is_earlier(stacks, frame, node->frame))) {
 			node->total = weights[id];
-			node->frame = stack.frame;
+			node->frame = frame;
 		}
 	}
 }
@@ -233,7 +266,7 @@ profile_init(struct profile *profile, const struct trace *trace, const struct ca
 	profile->weights = allocate(profile->calls->count, sizeof(*profile->weights));
 	if (before)
 		charge_baseline(profile, before, weights, profile->calls->stack_count);
-	charge_stacks(profile, selection, weights);
+	charge_stacks(profile, weights);
 	free(before);
 	free(weights);
 	add_totals(profile);

@@ -3,7 +3,9 @@
 #ifndef TRAWL_ANALYSIS_CALLS_H
 #define TRAWL_ANALYSIS_CALLS_H
 
+#include "analysis/categories.h"
 #include "analysis/diff.h"
+#include "analysis/shape.h"
 
 typedef uint32_t call_id;
 
@@ -19,8 +21,11 @@ struct calls {
 	atomic_int references;
 	struct call *nodes;
 	size_t count;
-	call_id *of_stack; /* Where each stack's samples go. */
+	call_id *of_stack; /* Where each stack's samples go. walk_samples() skips dropped stacks. */
 	size_t stack_count;
+	struct category *categories; /* Of each node; NULL if the trace has none. */
+	struct shape shape;          /* For the frames that a stack is left with. */
+	call_id *of_step;            /* It is `of_stack` if the shape is zeroed. */
 };
 
 /* NULL if cancelled. */
@@ -43,7 +48,7 @@ struct call_weight {
 	double self, total; /* In a diff, after less before. */
 	double before_self, before_total;
 	double peak;    /* The largest |self| within the node; 0 if it has nothing to show. */
-	frame_id frame; /* The heaviest of its frames, for a source position. */
+	frame_id frame; /* The heaviest of its frames, for a source position; 0 for a library. */
 	uint32_t marks;
 };
 

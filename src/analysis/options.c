@@ -84,6 +84,20 @@ choose_site(const struct trace *trace, const char *part, struct selection *selec
 	return true;
 }
 
+static bool
+choose_transforms(const struct trace *trace, const struct selection_options *options,
+		  struct selection *selection, struct error *error)
+{
+	array_each (text, &options->transforms) {
+		struct transform transform;
+
+		if (!transform_parse(*text, trace, &transform, error))
+			return false;
+		array_push(&selection->transforms, transform);
+	}
+	return true;
+}
+
 bool
 selection_from_options(const struct trace *trace, const struct selection_options *options,
 		       struct selection *selection, struct error *error)
@@ -102,6 +116,7 @@ selection_from_options(const struct trace *trace, const struct selection_options
 	if (choose_range(trace, options, options->range, &selection->range, error) &&
 	    choose_range(trace, options, options->base_range, &selection->base.range, error) &&
 	    choose_tracks(trace, options, selection, error) &&
+	    choose_transforms(trace, options, selection, error) &&
 	    choose_metric(trace, options->metric, selection, error) &&
 	    choose_task(trace, options->task, selection, error) &&
 	    choose_site(trace, options->site, selection, error))

@@ -16,7 +16,9 @@ struct selection_options {
 	const char *site;            /* A spawn site, or any part of just one. */
 	const char *base_range;
 	enum diff_scale scale;
+	ARRAY(const char *) transforms;
 	bool idle, no_inline;
+	bool inverted; /* No part of the selection: how the explorer starts. */
 	struct settings settings;
 };
 

@@ -1,6 +1,8 @@
 #include "analysis/samples.h"
 
-#include "base/regex.h"
+#include "analysis/matcher.h"
+#include "analysis/periods.h"
+#include "analysis/shape.h"
 
 struct walk {
 	const struct selection *selection;
@@ -8,64 +10,107 @@ struct walk {
 	string_id site;
 	bool live;
 	const bool *rejected; /* By the filters, for each stack; NULL if there are none. */
+	ARRAY(struct periods) periods;
 	void (*visit)(void *context, const struct sample_batch *batch);
 	void *context;
 	struct sample_tally *tally;
 };
 
-/* Matches each distinct string once. */
-struct matcher {
-	const struct trace *trace;
-	struct regex *regex;
-	int8_t *answers; /* For each string: 1 or -1, or 0 if untried. */
-};
-
 static bool
-string_matches(struct matcher *matcher, string_id id)
+frame_matches(struct matcher *matcher, function_id id, string_id file)
 {
-	if (id && !matcher->answers[id])
-		matcher->answers[id] =
-			regex_matches(matcher->regex, trace_text(matcher->trace, id)) ? 1 : -1;
-	return matcher->answers[id] > 0;
-}
+	const struct function *function = &matcher->trace->stacks.functions.items[id];
 
-static bool
-frame_matches(struct matcher *matcher, const struct frame *frame)
-{
-	const struct function *function = &matcher->trace->stacks.functions.items[frame->function];
-
-	return string_matches(matcher, function->name) || string_matches(matcher, frame->file) ||
+	return string_matches(matcher, function->name) || string_matches(matcher, file) ||
 	       string_matches(matcher, function->file) ||
 	       string_matches(matcher, function->library);
 }
 
 static bool
-apply_filter(const struct trace *trace, const struct filter *filter, bool *rejected,
-	     struct progress *progress, struct error *error)
+apply_filter(const struct trace *trace, const struct shape *shape, const struct filter *filter,
+	     bool *rejected, struct progress *progress, struct error *error)
 {
 	const struct stacks *stacks = &trace->stacks;
-	struct matcher matcher = { trace, regex_compile(filter->pattern, error), NULL };
-	bool *in_frame, *in_stack, done;
+	struct matcher matcher;
+	bool *in_frame, *in_path;
 
-	if (!matcher.regex)
+	if (!matcher_begin(&matcher, trace, filter->pattern, error))
 		return false;
-	matcher.answers = allocate(trace->strings.texts.count, sizeof(*matcher.answers));
 	in_frame = allocate(stacks->frames.count, sizeof(*in_frame));
-	in_stack = allocate(stacks->nodes.count, sizeof(*in_stack));
+	in_path = allocate(stacks->nodes.count, sizeof(*in_path));
 	for (size_t id = 1; id < stacks->frames.count && !is_cancelled(progress); id++)
-		in_frame[id] = frame_matches(&matcher, &stacks->frames.items[id]);
-	for (size_t id = 0; id < stacks->nodes.count; id++) {
-		struct stack stack = stacks->nodes.items[id];
+		in_frame[id] = frame_matches(&matcher, stacks->frames.items[id].function,
+					     stacks->frames.items[id].file);
+	for (stack_id id = 0; id < stacks->nodes.count; id++) {
+		struct step step = shape_step(shape, stacks, id);
+		frame_id frame = step_frame(stacks, id, step);
 
-		in_stack[id] = in_stack[stack.parent] | in_frame[stack.frame];
-		rejected[id] |= in_stack[id] == filter->drop;
+		if (step.function)
+			in_path[id] = in_path[step.parent] ||
+				      (frame ? in_frame[frame]
+					     : frame_matches(&matcher, step.function, 0));
+		rejected[id] = rejected[id] || in_path[shape_end(shape, id)] == filter->drop;
 	}
-	done = regex_check(matcher.regex, error) && !is_cancelled(progress);
-	free(in_stack);
+	free(in_path);
 	free(in_frame);
-	free(matcher.answers);
-	regex_free(matcher.regex);
+	return matcher_end(&matcher, error) && !is_cancelled(progress);
+}
+
+/* Sets `rejected`, for the caller to free, unless no stack can be. */
+static bool
+reject_stacks(const struct trace *trace, const struct selection *selection, bool **rejected,
+	      struct progress *progress, struct error *error)
+{
+	struct shape shape = { 0 };
+	bool wanted = selection->filters.count > 0, done = true;
+
+	array_each (transform, &selection->transforms)
+		wanted |= transform_types[transform->kind].drops;
+	if (!wanted)
+		return true;
+	*rejected = allocate(trace->stacks.nodes.count, sizeof(**rejected));
+	if (selection->transforms.count > 0)
+		shape = shape_stacks(trace, selection, progress);
+	for (size_t id = 0; shape.ends && id < trace->stacks.nodes.count; id++)
+		(*rejected)[id] = shape.ends[id] == STACK_DROPPED;
+	array_each (filter, &selection->filters)
+		done = done && apply_filter(trace, &shape, filter, *rejected, progress, error);
+	shape_free(&shape);
 	return done;
+}
+
+static bool
+find_all_periods(struct walk *walk, const struct trace *trace, struct error *error)
+{
+	array_each (transform, &walk->selection->transforms) {
+		if (transform_types[transform->kind].operand != OPERAND_PATTERN)
+			continue;
+		array_push(&walk->periods, (struct periods){ 0 });
+		if (!find_periods(trace, walk->selection, transform, array_last(&walk->periods),
+				  error))
+			return false;
+	}
+	return true;
+}
+
+static size_t
+narrow_to_periods(struct sample_batch *batch, const struct periods *periods)
+{
+	const struct block *times = table_block(batch->samples, SAMPLE_TIME, batch->first);
+	const struct range *ranges = periods->ranges.items;
+	size_t before = batch->count, base = batch->first % BLOCK_ROWS, kept = 0, at = 0;
+
+	for (size_t i = 0; i < before; i++) {
+		int64_t time = block_get(times, base + batch->offsets[i]);
+
+		if (at < periods->ranges.count && ranges[at].end < time)
+			at = periods_reaching(periods, time);
+		batch->offsets[kept] = batch->offsets[i];
+		kept += (at < periods->ranges.count && ranges[at].start <= time) !=
+			periods->outside;
+	}
+	batch->count = kept;
+	return before - kept;
 }
 
 /* Keeps the samples whose value in `column` is from `low` to `high`, or with `outside`, the
@@ -142,6 +187,8 @@ walk_block(const struct walk *walk, struct sample_batch *batch, size_t rows)
 	if (batch->count == 0)
 		return;
 	table_read(batch->samples, SAMPLE_STACK, batch->first, batch->first + rows, batch->stacks);
+	array_each (periods, &walk->periods)
+		walk->tally->filtered += narrow_to_periods(batch, periods);
 	if (walk->rejected)
 		walk->tally->filtered += drop_rejected(batch, walk->rejected);
 	if (!selection->idle)
@@ -186,19 +233,21 @@ walk_samples(const struct trace *trace, const struct selection *selection,
 		.context = context,
 		.tally = tally,
 	};
-	bool *rejected = NULL, done = true;
+	bool *rejected = NULL, done;
 
 	*tally = (struct sample_tally){ 0 };
 	if (!metric || (selection->site && !walk.site))
 		return true;
-	if (selection->filters.count > 0)
-		walk.rejected = rejected = allocate(trace->stacks.nodes.count, sizeof(*rejected));
-	array_each (filter, &selection->filters)
-		done = done && apply_filter(trace, filter, rejected, progress, error);
+	done = find_all_periods(&walk, trace, error) &&
+	       reject_stacks(trace, selection, &rejected, progress, error);
+	walk.rejected = rejected;
 	array_each (track, &trace->tracks)
 		if (done && selection_has_track(selection, track))
 			walk_track(&walk, track, &track->samples[metric - trace->metrics.items],
 				   progress);
+	array_each (periods, &walk.periods)
+		array_free(&periods->ranges);
+	array_free(&walk.periods);
 	free(rejected);
 	return done && !is_cancelled(progress);
 }
@@ -272,7 +321,8 @@ explain_no_stacks(struct buffer *out, const struct trace *trace, const struct se
 			      format_count((double) tally->idle).text);
 		describe_extent(out, trace, selection);
 	} else if (tally->filtered > 0) {
-		buffer_printf(out, "no %s sample passes the filter (of %s)", name,
+		buffer_printf(out, "no %s sample passes the %s (of %s)", name,
+			      selection->transforms.count > 0 ? "transforms" : "filter",
 			      format_count((double) tally->filtered).text);
 	} else {
 		buffer_printf(out, "no %s samples", name);

@@ -22,7 +22,8 @@ struct sample_tally {
 	size_t idle, filtered; /* Left out for no other reason. */
 };
 
-/* Visits the selected samples track by track, in time order. Returns false if cancelled, or with
+/* Visits the selected samples track by track, in time order. Those that a transform drops are not
+ * selected; the others come with their recorded stacks. Returns false if cancelled, or with
  * a message if a filter is at fault. */
 bool walk_samples(const struct trace *trace, const struct selection *selection,
 		  void (*visit)(void *context, const struct sample_batch *batch), void *context,

@@ -27,6 +27,8 @@ selection_copy(const struct selection *selection)
 	array_each (filter, &selection->filters)
 		array_push(&copy.filters,
 			   (struct filter){ copy_string(filter->pattern), filter->drop });
+	array_each (transform, &selection->transforms)
+		array_push(&copy.transforms, transform_copy(transform));
 	return copy;
 }
 
@@ -36,6 +38,9 @@ selection_free(struct selection *selection)
 	array_each (filter, &selection->filters)
 		free(filter->pattern);
 	array_free(&selection->filters);
+	array_each (transform, &selection->transforms)
+		transform_free(transform);
+	array_free(&selection->transforms);
 	array_free(&selection->tracks);
 	free(selection->site);
 	free(selection->metric);
@@ -61,6 +66,17 @@ mix_base(uint64_t hash, const struct base_choice *base)
 	return base->is_range ? mix_pair(hash, base->range.start, base->range.end) : hash;
 }
 
+static uint64_t
+mix_shape(uint64_t hash, const struct selection *selection)
+{
+	array_each (transform, &selection->transforms) {
+		hash = hash_mix(hash, transform->kind);
+		array_each (name, &transform->names)
+			hash = mix_text(hash, *name);
+	}
+	return hash_mix(hash, selection->no_inline);
+}
+
 uint64_t
 selection_hash(const struct selection *selection, unsigned parts)
 {
@@ -81,7 +97,7 @@ selection_hash(const struct selection *selection, unsigned parts)
 	if (parts & SELECTION_FILTERS)
 		hash = mix_base(hash, &selection->base);
 	if (parts & SELECTION_SHAPE)
-		hash = hash_mix(hash, selection->no_inline);
+		hash = mix_shape(hash, selection);
 	return hash;
 }
 

@@ -3,6 +3,7 @@
 #ifndef TRAWL_ANALYSIS_SELECTION_H
 #define TRAWL_ANALYSIS_SELECTION_H
 
+#include "analysis/transform.h"
 #include "model/times.h"
 
 struct filter {
@@ -27,11 +28,12 @@ struct base_choice {
 /* It owns its strings and arrays. */
 struct selection {
 	struct range range;
-	ARRAY(struct track_key) tracks; /* Empty means all. */
-	int64_t task;                   /* 0 means any. */
-	char *site;                     /* A spawn site, or NULL for any. */
-	char *metric;                   /* NULL means the trace's default. */
-	ARRAY(struct filter) filters;   /* On stacks; every one must pass. */
+	ARRAY(struct track_key) tracks;     /* Empty means all. */
+	int64_t task;                       /* 0 means any. */
+	char *site;                         /* A spawn site, or NULL for any. */
+	char *metric;                       /* NULL means the trace's default. */
+	ARRAY(struct filter) filters;       /* On stacks; every one must pass. */
+	ARRAY(struct transform) transforms; /* In order, before the filters. */
 	struct base_choice base;
 	bool idle;      /* Count idle samples too. */
 	bool no_inline; /* Charge inlined frames to the function that holds them. */
@@ -44,7 +46,7 @@ enum selection_part {
 	SELECTION_TASK = 1 << 2,    /* `task` and `site`. */
 	SELECTION_METRIC = 1 << 3,  /* `metric` and `idle`. */
 	SELECTION_FILTERS = 1 << 4, /* And `base`. */
-	SELECTION_SHAPE = 1 << 5,   /* Whatever rewrites stacks: `no_inline`. */
+	SELECTION_SHAPE = 1 << 5,   /* `no_inline` and `transforms`. */
 	SELECTION_ALL = (1 << 6) - 1,
 };
 

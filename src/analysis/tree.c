@@ -45,6 +45,8 @@ add_callees(struct tree *tree, node_id parent)
 		add_child(tree, parent, calls[call].function);
 		child = array_last(&tree->nodes);
 		child->weight = tree->profile.weights[call];
+		if (tree->profile.calls->categories)
+			child->category = tree->profile.calls->categories[call];
 		child->first = call;
 		child->end = calls[call].end;
 	}
@@ -72,6 +74,9 @@ weigh_climber(struct tree *tree, node_id parent, struct climber climber)
 	child->weight.before_total += start->before_self;
 	child->weight.before_self += parent == 0 ? start->before_self : 0;
 	child->weight.marks |= reached->marks;
+	if (tree->profile.calls->categories)
+		child->category = common_category(tree->profile.trace, child->category,
+						  tree->profile.calls->categories[climber.next]);
 	if (peak > child->weight.peak) {
 		child->weight.peak = peak;
 		child->weight.frame = reached->frame;
@@ -217,4 +222,93 @@ tree_heaviest(struct tree *tree, node_id node)
 			return node;
 		node = child;
 	}
+}
+
+static node_id
+child_with(struct tree *tree, node_id node, function_id function)
+{
+	struct node_range children = tree_children(tree, node);
+
+	for (node_id child = children.first; child < children.end; child++)
+		if (tree_node(tree, child)->function == function)
+			return child;
+	return 0;
+}
+
+node_id
+tree_descend(struct tree *tree, const function_id *path, size_t count)
+{
+	node_id node = 0, child;
+
+	for (size_t i = 0; i < count && (child = child_with(tree, node, path[i])); i++)
+		node = child;
+	return node;
+}
+
+/* The first node with the largest |self| within `call`. */
+static call_id
+heaviest_call(const struct profile *profile, call_id call)
+{
+	const struct call *calls = profile->calls->nodes;
+	double peak = profile->weights[call].peak;
+
+	for (call_id child = call + 1; child < calls[call].end;) {
+		if (profile->weights[child].peak == peak)
+			call = child++;
+		else
+			child = calls[child].end;
+	}
+	return call;
+}
+
+node_id
+tree_find_call(struct tree *tree, call_id call)
+{
+	const struct call *calls = tree->profile.calls->nodes;
+	node_id node = tree->inverted ? child_with(tree, 0, calls[call].function) : 0;
+
+	if (node)
+		return node;
+	if (tree->inverted) {
+		for (call_id at = heaviest_call(&tree->profile, call); at >= call;
+		     at = calls[at].parent)
+			node = child_with(tree, node, calls[at].function);
+		return node;
+	}
+	while (tree_node(tree, node)->first != call) {
+		node = tree_children(tree, node).first;
+		while (call < tree_node(tree, node)->first || call >= tree_node(tree, node)->end)
+			node++;
+	}
+	return node;
+}
+
+node_id
+tree_find(struct tree *tree, const char *name)
+{
+	const struct profile *profile = &tree->profile;
+	const struct function *functions = profile->trace->stacks.functions.items;
+	string_id wanted = strings_find(&profile->trace->strings, name);
+	call_id best = 0;
+
+	for (call_id call = 1; call < profile->calls->count; call++)
+		if (functions[profile->calls->nodes[call].function].name == wanted &&
+		    profile->weights[call].peak > 0 &&
+		    (!best ||
+		     fabs(profile->weights[call].total) > fabs(profile->weights[best].total)))
+			best = call;
+	return best ? tree_find_call(tree, best) : 0;
+}
+
+function_id *
+tree_turn(struct tree *tree, node_id node, size_t *count)
+{
+	node_id end = tree_heaviest(tree, node);
+	function_id *path;
+
+	*count = tree_node(tree, end)->depth - tree_node(tree, node)->depth + 1;
+	path = allocate(*count, sizeof(*path));
+	for (size_t i = 0; i < *count; i++, end = tree_node(tree, end)->parent)
+		path[i] = tree_node(tree, end)->function;
+	return path;
 }

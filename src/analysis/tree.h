@@ -17,6 +17,7 @@ struct tree_node {
 	 * which ends in the node's path. */
 	struct call_weight weight;
 	uint64_t path; /* A hash of the names from the root: the same in any tree of any load. */
+	struct category category; /* Zeroed if the trace has none. */
 	function_id function;
 	node_id parent;
 	uint32_t depth; /* The root's is 0. */
@@ -62,5 +63,19 @@ node_id tree_next(struct tree *tree, node_id node);
  * and of those the first shown that has none below it. This is not the path of the largest totals.
  */
 node_id tree_heaviest(struct tree *tree, node_id node);
+
+/* Follows a path of functions, as the tree shows it, for as far as it is there. */
+node_id tree_descend(struct tree *tree, const function_id *path, size_t count);
+
+/* Where a function of this name weighs most, or 0. Inverted, that is at the top if it has a self,
+ * and otherwise below the heaviest leaf of its heaviest call. */
+node_id tree_find(struct tree *tree, const char *name);
+
+/* The same, for the function of a call node that is its heaviest. */
+node_id tree_find_call(struct tree *tree, call_id call);
+
+/* The path that a node has in the tree of the other direction, by way of the heaviest stack within
+ * it. The caller frees it. */
+function_id *tree_turn(struct tree *tree, node_id node, size_t *count);
 
 #endif

@@ -1,6 +1,6 @@
 #include "model/stacks.h"
 
-#include "base/hash.h"
+#include "base/map.h"
 
 void
 stacks_init(struct stacks *stacks)
@@ -75,4 +75,29 @@ stacks_push(struct stacks *stacks, stack_id parent, frame_id frame)
 	if (id == stacks->nodes.count)
 		array_push(&stacks->nodes, node);
 	return id;
+}
+
+void
+stacks_add_libraries(struct stacks *stacks)
+{
+	struct map seen = { 0 };
+
+	/* Backwards, so that those added before are met first. */
+	for (size_t id = stacks->functions.count; id-- > 1;) {
+		struct function member = stacks->functions.items[id];
+		struct function whole = {
+			.name = function_library(&member),
+			.library = member.library,
+			.file = member.library ? 0 : member.file,
+			.flags = FUNCTION_WHOLE_LIBRARY |
+				 (member.flags & (FUNCTION_KERNEL | FUNCTION_SCRIPT)),
+		};
+
+		if (!whole.name || map_get(&seen, whole.name))
+			continue;
+		map_put(&seen, whole.name, 1);
+		if (!(member.flags & FUNCTION_WHOLE_LIBRARY))
+			array_push(&stacks->functions, whole);
+	}
+	map_free(&seen);
 }

@@ -14,6 +14,7 @@ enum function_flag {
 	FUNCTION_UNNAMED = 1 << 1,         /* No symbol was found: the name is an address. */
 	FUNCTION_SCRIPT = 1 << 2,          /* In JavaScript or another language that a VM runs. */
 	FUNCTION_SCRIPT_RELEVANT = 1 << 3, /* Not script, but shown with it: GC, a built-in. */
+	FUNCTION_WHOLE_LIBRARY = 1 << 15,  /* In no frame: it stands for a collapsed library. */
 };
 
 /* Two functions are the same if all their fields are. A format that knows a function only by its
@@ -59,6 +60,16 @@ frame_id stacks_frame(struct stacks *stacks, struct frame frame);
 
 /* The stack in which `parent` has called `frame`. */
 stack_id stacks_push(struct stacks *stacks, stack_id parent, frame_id frame);
+
+/* What a function is collapsed into: its library, or else, as for a script, its file. Or 0. */
+static inline string_id
+function_library(const struct function *function)
+{
+	return function->library ? function->library : function->file;
+}
+
+/* Once sealed, adds a FUNCTION_WHOLE_LIBRARY for each library that lacks one. */
+void stacks_add_libraries(struct stacks *stacks);
 
 /* Frees the indexes. Nothing may be added afterwards. */
 void stacks_seal(struct stacks *stacks);

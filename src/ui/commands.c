@@ -6,6 +6,7 @@
 #include "ui/dispatch.h"
 #include "ui/help.h"
 #include "ui/switches.h"
+#include "ui/transforms.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -97,6 +98,8 @@ complete_argument(struct shell *shell, enum action action, const char *argument,
 	struct pane *pane = dispatch_target(shell, action);
 	const char *separator = NULL;
 
+	if (action == ACTION_TRANSFORM)
+		return complete_transform(trace, argument, completions);
 	if (action == ACTION_METRIC) {
 		array_each (metric, &trace->metrics)
 			completions_add(completions, trace_text(trace, metric->name));
@@ -352,6 +355,12 @@ run_command(struct shell *shell, const struct request *request)
 		break;
 	case ACTION_FILTER:
 		good = filter_pane(layout_pane(&shell->layout, SLOT_VIEWS), false, text, &error);
+		break;
+	case ACTION_TRANSFORM:
+		good = add_transform(shell, text, &error);
+		break;
+	case ACTION_INVERT:
+		session->state.inverted = !session->state.inverted;
 		break;
 	case ACTION_SET:
 		if (*text)

@@ -32,6 +32,9 @@ dispatch_must_wait(const struct shell *shell, const struct request *request)
 		return false;
 	if (request->action == ACTION_SEARCH && !shell->layout.pager)
 		return layout_pending(&shell->layout, false); /* It may go on to other panes. */
+	if (request->action == ACTION_TRANSFORM || request->action == ACTION_INVERT)
+		return layout_pending(&shell->layout,
+				      false); /* They are about the view's cursor. */
 	return pane_pending(pane, false);
 }
 

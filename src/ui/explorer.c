@@ -90,6 +90,7 @@ explore(const struct load_request *request, const struct selection_options *opti
 
 	if (good) {
 		shell_init(&shell, &terminal, trace, &options->settings, &selection);
+		shell.session.state.inverted = options->inverted;
 		run(&shell, &input);
 		shell_free(&shell);
 	}

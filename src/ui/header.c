@@ -78,6 +78,10 @@ add_selection(struct chain *crumbs, const struct session *session)
 		add(crumbs, "with idle");
 	if (selection->no_inline)
 		add(crumbs, "no inlining");
+	array_each (transform, &selection->transforms) {
+		add(crumbs, "%s", "");
+		transform_describe(&crumbs->text, transform);
+	}
 }
 
 /* Adds a fact only if the chain then still fits in `width`. */

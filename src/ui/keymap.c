@@ -165,7 +165,8 @@ keymap_describe_pending(const struct keymap *keymap, unsigned groups, struct buf
 		buffer_printf(out, "%d", keymap->count);
 	spell(prefix, out);
 	if (keymap->waiting) {
-		buffer_printf(out, "  a-z %s", action_info(keymap->waiting)->help);
+		buffer_printf(out, "  %s%s", keymap->waiting == ACTION_TRANSFORM ? "" : "a-z ",
+			      action_info(keymap->waiting)->help);
 		return;
 	}
 	for (int rank = 2; *prefix && rank > 0; rank--) {

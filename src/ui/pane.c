@@ -1,5 +1,8 @@
 #include "ui/pane.h"
 
+#include "analysis/names.h"
+#include "analysis/tree.h"
+
 const struct pane_type *const pane_types[] = {
 	&workers_pane,
 	&points_pane,
@@ -97,6 +100,42 @@ pane_filter_rows(struct pane *pane, const char *pattern, bool drop)
 
 	add_filter(&next.scope, pattern, drop);
 	session_commit(pane->session, &next);
+}
+
+const char *
+pane_follow(struct pane *pane)
+{
+	const char *name = pane->session->state.function;
+	uint64_t known = pane->chosen;
+
+	pane->chosen = name ? hash_bytes(name, strlen(name)) : 0;
+	return pane->chosen != known ? name : NULL;
+}
+
+void
+pane_choose(struct pane *pane, function_id function)
+{
+	struct state *state = &pane->session->state;
+
+	if (!pane->focused || !function)
+		return;
+	free(state->function);
+	state->function = copy_string(function_name(pane->session->trace, function));
+	pane_follow(pane);
+}
+
+void
+spot_of_node(struct spot *spot, const struct tree *tree, node_id node)
+{
+	size_t depth = tree_node(tree, node)->depth;
+
+	spot->function = tree_node(tree, node)->function;
+	spot->category = tree_node(tree, node)->category.name;
+	spot->inverted = tree->inverted;
+	array_extend(&spot->path, depth);
+	for (size_t i = 0; i < depth; i++, node = tree_node(tree, node)->parent)
+		spot->path.items[tree->inverted ? i : depth - 1 - i] =
+			tree_node(tree, node)->function;
 }
 
 void

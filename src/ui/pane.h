@@ -37,6 +37,21 @@ struct hits {
 	bool more;       /* The counting was cut short. */
 };
 
+/* What a transform acts on. */
+struct spot {
+	function_id function; /* 0 if there is none. */
+	/* Callers first. It ends with the function or, inverted, runs from it to a leaf. May be
+	 * empty. */
+	ARRAY(function_id) path;
+	bool inverted;
+	string_id category; /* Or 0. */
+};
+
+struct tree;
+
+/* Fills a zeroed spot from a node of a call tree. */
+void spot_of_node(struct spot *spot, const struct tree *tree, uint32_t node);
+
 struct pane {
 	const struct pane_type *type;
 	struct session *session;
@@ -46,6 +61,7 @@ struct pane {
 	 * wheel, clicks and "3/41" in its title. Others leave it empty. */
 	struct list list;
 	ARRAY(struct query *) queries; /* Those that pane_ask() has seen. */
+	uint64_t chosen;               /* A hash of the chosen function that it last knew of. */
 };
 
 /* Words that could complete an argument. Add every candidate: the shell picks those that fit. */
@@ -90,6 +106,9 @@ struct pane_type {
 	void (*copy)(struct pane *pane, struct buffer *out);
 	void (*symbol)(struct pane *pane, struct buffer *out);
 
+	/* For `t`: fills in a zeroed spot with the function under the cursor. */
+	void (*spot)(struct pane *pane, struct spot *spot);
+
 	/* Supplying the text of a row of `list`, with names in full, is enough to be searched. */
 	void (*row_text)(struct pane *pane, size_t row, struct buffer *out);
 	/* Or a pane searches itself: it moves the cursor to a hit, wrapping at the ends. */
@@ -118,6 +137,17 @@ bool pane_ask(struct pane *pane, struct query *query, const struct question *que
 /* Adds a filter to the selection, or to the scope, as one undo step. "" clears them. */
 void pane_filter_stacks(struct pane *pane, const char *pattern, bool drop);
 void pane_filter_rows(struct pane *pane, const char *pattern, bool drop);
+
+/* Keeping the chosen function from view to view. Once its results are in, a pane's update() does:
+ *
+ *	if ((name = pane_follow(pane)))
+ *		move the cursor to the heaviest function of that name, if there is one;
+ *	pane_choose(pane, the function under the cursor);
+ *
+ * The first returns the full name once after it was chosen elsewhere, and else NULL. The second
+ * does nothing unless the pane has the focus. */
+const char *pane_follow(struct pane *pane);
+void pane_choose(struct pane *pane, function_id function);
 
 void completions_add(struct completions *completions, const char *word);
 

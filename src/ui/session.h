@@ -17,8 +17,8 @@ struct session {
 	struct settings *settings;
 	bool ascii; /* For glyph_text(). */
 
-	/* A pane may change `window`, `cursor` and `function` in place: that is no undo step,
-	 * though undo restores them. Anything else goes through session_commit(). */
+	/* A pane may change `window`, `cursor`, `function` and `inverted` in place: that is no undo
+	 * step, though undo restores them. Anything else goes through session_commit(). */
 	struct state state;
 
 	/* The rest is the shell's. */

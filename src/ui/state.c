@@ -100,6 +100,11 @@ state_widen(struct state *state, const struct trace *trace)
 	static const unsigned steps[] = { SELECTION_TASK, SELECTION_TRACKS, SELECTION_RANGE };
 	const struct selection everything = selection_everything();
 
+	if (state->selection.transforms.count > 0) {
+		transform_free(array_last(&state->selection.transforms));
+		state->selection.transforms.count--;
+		return true;
+	}
 	for (size_t at = 0; at < COUNT_OF(steps); at++) {
 		if (agree(&state->selection, &state->scope, steps[at])) {
 			if (agree(&state->scope, &everything, steps[at]))

@@ -14,6 +14,7 @@ struct state {
 	struct range window; /* What the timeline shows. */
 	int64_t cursor;      /* The timeline's cursor: a time within the window. */
 	char *function;      /* The full name of the chosen function, or NULL. */
+	bool inverted;       /* Views of stacks start from the leaves. */
 };
 
 struct state state_copy(const struct state *state);
@@ -33,8 +34,9 @@ void state_set_scope(struct state *state, const struct selection *from, unsigned
 /* Makes the window show `range` with a margin on each side, and brings the cursor within it. */
 void state_frame(struct state *state, const struct trace *trace, struct range range);
 
-/* Drops the narrowest limit: the task, else the tracks, the range, or the newest filter. A limit
- * that came from going to a point gives way to the scope's. Returns false if there is none. */
+/* Drops the narrowest limit: the newest transform, else the task, else the tracks, the range, or
+ * the newest filter. A limit that came from going to a point gives way to the scope's. Returns
+ * false if there is none. */
 bool state_widen(struct state *state, const struct trace *trace);
 
 #endif

@@ -204,6 +204,7 @@ finish_stacks(struct finish *finish)
 		if (!piece->stacks)
 			adopt_stacks(&naming, piece);
 	stacks_seal(&finish->trace->stacks);
+	stacks_add_libraries(&finish->trace->stacks);
 	array_free(&naming.symbols);
 	array_free(&naming.expanded);
 	map_free(&naming.first_symbols);

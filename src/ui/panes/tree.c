@@ -158,16 +158,25 @@ place_cursor(struct tree_view *view)
 	show_opening(view);
 }
 
-/* Lets the other views know which function is being looked at. */
 static void
-choose_function(struct tree_view *view)
+go_to_node(struct tree_view *view, node_id node)
 {
-	struct state *state = &view->pane.session->state;
+	size_t row = outline_reveal(&view->outline, node, true);
 
-	if (state->function && strcmp(state->function, cursor_name(view)) == 0)
-		return;
-	free(state->function);
-	state->function = copy_string(cursor_name(view));
+	go_to_row(view, MIN(row + CONTEXT_ROWS, view->outline.rows.count - 1));
+	go_to_row(view, row);
+}
+
+static void
+share_function(struct tree_view *view)
+{
+	const char *name = pane_follow(&view->pane);
+	node_id node;
+
+	if (name && strcmp(name, cursor_name(view)) != 0 &&
+	    (node = tree_find(view->outline.tree, name)))
+		go_to_node(view, node);
+	pane_choose(&view->pane, tree_node(view->outline.tree, cursor_node(view))->function);
 }
 
 static void
@@ -195,8 +204,8 @@ update(struct pane *pane)
 	else if (pane->height != view->height && view->place == view->home)
 		show_opening(view);
 	view->height = pane->height;
-	if (pane->focused)
-		choose_function(view);
+	if (!pane_pending(pane, false))
+		share_function(view);
 }
 
 static void
@@ -391,13 +400,20 @@ symbol(struct pane *pane, struct buffer *out)
 		buffer_add(out, cursor_name(view_of(pane)));
 }
 
+static void
+spot(struct pane *pane, struct spot *spot)
+{
+	if (has_rows(view_of(pane)))
+		spot_of_node(spot, view_of(pane)->outline.tree, cursor_node(view_of(pane)));
+}
+
 static struct hits
 search(struct pane *pane, struct regex *regex, enum search_way way)
 {
 	struct tree_view *view = view_of(pane);
 	struct tree *tree = view->outline.tree;
 	struct error ignored;
-	size_t rank, count, row;
+	size_t rank, count;
 
 	if (!has_rows(view))
 		return (struct hits){ 0 };
@@ -419,9 +435,7 @@ search(struct pane *pane, struct regex *regex, enum search_way way)
 		 outline_run(&view->outline, pane->list.cursor).length == 1)
 		rank += tree_is_hit(tree, &view->hits, cursor_node(view));
 	rank %= count;
-	row = outline_reveal(&view->outline, tree_hit(tree, &view->hits, rank), true);
-	go_to_row(view, MIN(row + CONTEXT_ROWS, view->outline.rows.count - 1));
-	go_to_row(view, row);
+	go_to_node(view, tree_hit(tree, &view->hits, rank));
 	return (struct hits){ .position = rank + 1, .count = count };
 }
 
@@ -457,6 +471,7 @@ const struct pane_type tree_pane = {
 	.details = details,
 	.copy = copy,
 	.symbol = symbol,
+	.spot = spot,
 	.search = search,
 	.bookmark = bookmark,
 };

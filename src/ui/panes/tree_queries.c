@@ -23,16 +23,29 @@ size_of_calls(const void *calls)
 }
 
 static void *
-run_tree(const struct query_input *input, struct progress *progress, struct error *error)
+make_tree(const struct query_input *input, bool inverted, struct progress *progress,
+	  struct error *error)
 {
 	struct profile profile;
 	struct tree *tree;
 
 	if (!profile_init(&profile, input->trace, input->basis, input->selection, progress, error))
 		return NULL;
-	tree = tree_new(&profile, false);
+	tree = tree_new(&profile, inverted);
 	tree_heaviest(tree, 0); /* Sorts what will be on show, while off the drawing thread. */
 	return tree;
+}
+
+static void *
+run_tree(const struct query_input *input, struct progress *progress, struct error *error)
+{
+	return make_tree(input, false, progress, error);
+}
+
+static void *
+run_inverted(const struct query_input *input, struct progress *progress, struct error *error)
+{
+	return make_tree(input, true, progress, error);
 }
 
 static void
@@ -68,4 +81,5 @@ size_of_origins(const void *origins)
 
 const struct query_type calls_query = { run_calls, free_calls, size_of_calls };
 const struct query_type tree_query = { run_tree, free_tree, size_of_tree };
+const struct query_type inverted_query = { run_inverted, free_tree, size_of_tree };
 const struct query_type origins_query = { run_origins, free_origins, size_of_origins };

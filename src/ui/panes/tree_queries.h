@@ -10,6 +10,9 @@ extern const struct query_type calls_query;
 /* A struct tree, which depends on the whole selection. Its basis, if any, is the calls. */
 extern const struct query_type tree_query;
 
+/* The same, inverted. */
+extern const struct query_type inverted_query;
+
 /* A struct origins, which depends on the setting `own`. */
 extern const struct query_type origins_query;
 
