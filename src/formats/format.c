@@ -2,13 +2,17 @@
 
 #include "base/buffer.h"
 #include "formats/dial9/dial9.h"
+#include "formats/folded.h"
 #include "formats/json_format.h"
+#include "formats/perf/script.h"
 #include "formats/pprof/pprof.h"
 
 /* In the order in which they are tried: those with a magic number first. */
 static const struct format *const formats[] = {
 	&dial9_format,
 	&pprof_format,
+	&perf_script_format,
+	&folded_format,
 };
 
 /* Files that are easily mistaken for ones that trawl reads. */

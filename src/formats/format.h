@@ -3,8 +3,14 @@
 #define TRAWL_FORMATS_FORMAT_H
 
 #include "formats/load.h"
+#include "formats/skipped.h"
 #include "io/input.h"
 #include "model/part.h"
+
+/* How many of a file's first bytes its format is told by. */
+enum {
+	OPENING_SIZE = 256 << 10
+};
 
 /* How much of a segment is wanted. Formats without segments are always asked for everything. */
 enum extent {
@@ -20,6 +26,12 @@ struct reading {
 	enum extent extent;
 	struct input input;
 	struct part *part;
+	struct skipped skipped; /* The loader makes the notice. */
+
+	/* What `recognise` was given, so that every piece of a file can decide alike. It lasts
+	 * until the input next moves. */
+	const uint8_t *opening;
+	size_t opening_size;
 	/* What was recognised. A reader of several kindred formats says here which it has met. */
 	const struct format *format;
 };
@@ -45,6 +57,7 @@ struct format {
 	 * own part. */
 	const uint8_t *(*find_boundary)(const uint8_t *bytes, size_t size);
 
+	bool is_verbose;   /* A file is many times larger than the trace that it makes. */
 	bool has_segments; /* One run may be rotated over several files. */
 };
 

@@ -5,10 +5,12 @@
 
 enum {
 	SMALLEST_PIECE = 4 << 20,
-	OPENING_SIZE = 256 << 10,
 	SEARCH_SIZE = 1280 << 10,
 	/* Pieces cannot share a tight budget fairly. A file this many times smaller will fit. */
 	BUDGET_MARGIN = 4,
+	/* Stacks written out as text take at least this many times the room that they do in a part.
+	 */
+	VERBOSITY = 16,
 };
 
 struct division {
@@ -27,18 +29,22 @@ read_at(int descriptor, uint8_t *bytes, size_t size, uint64_t offset)
 	return size;
 }
 
+static bool
+can_divide(const struct format *format, const struct file *file, uint64_t budget)
+{
+	return format && format->find_boundary &&
+	       file->size / (format->is_verbose ? VERBOSITY : 1) <= budget / BUDGET_MARGIN;
+}
+
+/* `piece` is what all the pieces have in common. */
 static void
-divide(struct pieces *pieces, const struct file *file, int descriptor, size_t count)
+divide(struct pieces *pieces, struct segment piece, int descriptor, size_t count)
 {
 	uint8_t *bytes = reallocate(NULL, SEARCH_SIZE + INPUT_PADDING, 1);
-	struct error ignored;
-	const struct format *format =
-		recognise_format(bytes, read_at(descriptor, bytes, OPENING_SIZE, 0), &ignored);
-	struct segment piece = { .file = file, .format = format };
 
-	for (size_t i = 1; format && format->find_boundary && i < count; i++) {
-		uint64_t offset = file->size / count * i;
-		const uint8_t *boundary = format->find_boundary(
+	for (size_t i = 1; i < count; i++) {
+		uint64_t offset = piece.file->size / count * i;
+		const uint8_t *boundary = piece.format->find_boundary(
 			bytes, read_at(descriptor, bytes, SEARCH_SIZE, offset));
 
 		if (!boundary)
@@ -82,6 +88,17 @@ pieces_fit(const struct pieces *pieces)
 	return pieces->segments.count > 0;
 }
 
+static void
+note_skipped_lines(const struct pieces *pieces)
+{
+	const struct segment *last = array_last(&pieces->segments);
+	struct skipped skipped = { 0 };
+
+	array_each (piece, &pieces->segments)
+		skipped_append(&skipped, &piece->skipped);
+	skipped_note(&skipped, last->part, last->path);
+}
+
 bool
 read_in_pieces(struct pieces *pieces, const struct file *file, const struct load_request *request,
 	       struct progress *progress)
@@ -89,21 +106,32 @@ read_in_pieces(struct pieces *pieces, const struct file *file, const struct load
 	size_t count = MIN(thread_limit(), file->size / SMALLEST_PIECE);
 
 	*pieces = (struct pieces){ 0 };
-	if (count < 2 || file->paths.count > 1 || file->size > request->max_memory / BUDGET_MARGIN)
+	if (count < 2 || file->paths.count > 1)
 		return false;
 
 	int descriptor = open(file->paths.items[0], O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 
 	if (descriptor < 0)
 		return false;
-	divide(pieces, file, descriptor, count);
+
+	uint8_t *opening = allocate(OPENING_SIZE + INPUT_PADDING, 1);
+	const struct format *format = recognise_format(
+		opening, read_at(descriptor, opening, OPENING_SIZE, 0), &(struct error){ 0 });
+
+	if (can_divide(format, file, request->max_memory))
+		divide(pieces,
+		       (struct segment){ .file = file, .format = format, .opening = opening },
+		       descriptor, count);
 	close(descriptor);
 	if (progress)
 		progress->total = file->size;
 	parallel_for(pieces->segments.count, read_piece,
 		     &(struct division){ pieces, request, progress });
-	if (pieces_fit(pieces))
+	free(opening);
+	if (pieces_fit(pieces)) {
+		note_skipped_lines(pieces);
 		return true;
+	}
 	array_each (piece, &pieces->segments)
 		segment_clear(piece);
 	array_free(&pieces->segments);

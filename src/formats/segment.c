@@ -81,11 +81,16 @@ read_part(struct segment *segment, struct reading *reading)
 {
 	segment->part = reading->part = part_new();
 	reading->format = segment->format;
+	reading->opening = segment->opening ? segment->opening : reading->input.at;
+	reading->opening_size = segment->opening ? OPENING_SIZE : input_size(&reading->input);
 
 	bool read = segment->format->read(reading, &segment->error);
 
 	segment->format = reading->format;
 	note_ending(segment, &reading->input, read);
+	segment->skipped = reading->skipped;
+	if (!segment->opening)
+		skipped_note(&segment->skipped, segment->part, NULL);
 	part_seal(segment->part);
 	if (!part_is_empty(segment->part) || segment->hit_limit) {
 		name_notices(segment->part, segment->path);
@@ -134,6 +139,7 @@ segment_read(struct segment *segment, enum extent extent, const struct load_requ
 	array_each (path, &file->paths) {
 		struct segment attempt = { .file = file,
 					   .stretch = segment->stretch,
+					   .opening = segment->opening,
 					   .extent = extent,
 					   .path = *path,
 					   .format =

@@ -8,6 +8,8 @@
 struct segment {
 	const struct file *file;
 	struct stretch stretch; /* Of a piece, whose `format` is known beforehand. */
+	const uint8_t *opening; /* Of a piece: its file's first OPENING_SIZE bytes. */
+	struct skipped skipped; /* Of a piece, which leaves the notice to whoever divided it. */
 	enum extent extent;
 	const char *path;            /* Which of the file's names was read. */
 	const struct format *format; /* NULL if it was not recognised. */

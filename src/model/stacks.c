@@ -69,8 +69,12 @@ stack_id
 stacks_push(struct stacks *stacks, stack_id parent, frame_id frame)
 {
 	struct stack node = { parent, frame };
-	stack_id id = intern(&stacks->node_index, hash_mix(parent, frame), stacks->nodes.items,
-			     stacks->nodes.count, &node, sizeof(node));
+	stack_id id = parent + 1;
+
+	/* Most nodes were added straight after their parent. Those are found there, unindexed. */
+	if (id < stacks->nodes.count && memcmp(&stacks->nodes.items[id], &node, sizeof(node)) != 0)
+		id = intern(&stacks->node_index, hash_mix(parent, frame), stacks->nodes.items,
+			    stacks->nodes.count, &node, sizeof(node));
 
 	if (id == stacks->nodes.count)
 		array_push(&stacks->nodes, node);

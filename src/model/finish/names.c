@@ -171,7 +171,6 @@ adopt_stacks(struct naming *naming, struct piece *piece)
 	struct expansion *expansions = expand_frames(naming, piece);
 
 	stacks_seal(own);
-	index_reserve(&naming->trace->stacks.node_index, own->nodes.count);
 	piece->stacks = allocate(own->nodes.count, sizeof(*piece->stacks));
 	for (stack_id id = 1; id < own->nodes.count; id++) {
 		struct expansion frames = expansions[own->nodes.items[id].frame];

@@ -42,6 +42,19 @@ number_tracks(struct finish *finish)
 				(uint32_t) number;
 }
 
+/* A process's name may be known only from its main thread, and only in one part. */
+static void
+share_process_names(struct trace *trace)
+{
+	array_each (track, &trace->tracks) {
+		struct track_key key = { TRACK_THREAD, track->key.process, track->key.process };
+		const struct track *first = key.process ? trace_track(trace, key) : NULL;
+
+		if (first && !track->group && track->key.kind == TRACK_THREAD)
+			track->group = first->group;
+	}
+}
+
 void
 finish_tracks(struct finish *finish)
 {
@@ -60,6 +73,7 @@ finish_tracks(struct finish *finish)
 		add_source(finish, *source);
 	}
 	array_free(&sources);
+	share_process_names(finish->trace);
 	number_tracks(finish);
 }
 

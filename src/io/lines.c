@@ -1,0 +1,125 @@
+#include "io/lines.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+/* Appends as many whole characters as there are, and returns the first byte that is left. */
+static const uint8_t *
+convert(struct lines *lines, const uint8_t *bytes, size_t size)
+{
+	size_t room = size / 2 * 3 + 1;
+
+	array_reserve(&lines->converted, lines->converted.count + room);
+
+	char *from = (char *) bytes, *to = lines->converted.items + lines->converted.count;
+
+	if (iconv(lines->converter, &from, &size, &to, &room) == (size_t) -1 && errno != EINVAL)
+		lines->problem = "it is not valid UTF-16";
+	lines->converted.count = (size_t) (to - lines->converted.items);
+	lines->at = lines->converted.items;
+	lines->end = to;
+	return (const uint8_t *) from;
+}
+
+/* Returns the first byte that is still needed. */
+static const uint8_t *
+begin(struct lines *lines, const uint8_t *bytes, size_t size)
+{
+	struct line text = { (const char *) bytes, (const char *) bytes + size };
+
+	*lines = (struct lines){ .at = text.at, .end = text.end };
+	if (line_starts(text, "\xef\xbb\xbf"))
+		lines->at += 3;
+	if (!line_starts(text, "\xff\xfe") && !line_starts(text, "\xfe\xff"))
+		return bytes;
+	lines->converter = iconv_open("UTF-8", "UTF-16");
+	lines->is_converted = (intptr_t) lines->converter != -1;
+	if (lines->is_converted)
+		return convert(lines, bytes, size);
+	lines->problem = "this system cannot convert UTF-16";
+	lines->at = lines->end;
+	return bytes;
+}
+
+void
+lines_open(struct lines *lines, struct input *input)
+{
+	input_want(input, 3);
+	input->at = begin(lines, input->at, input_size(input));
+	lines->input = input;
+}
+
+void
+lines_open_bytes(struct lines *lines, const uint8_t *bytes, size_t size)
+{
+	begin(lines, bytes, size);
+}
+
+bool
+lines_close(struct lines *lines, struct error *error)
+{
+	if (lines->is_converted)
+		iconv_close(lines->converter);
+	array_free(&lines->converted);
+	return !lines->problem ||
+	       fail(error, "line %" PRIu64 ": %s", lines->number + 1, lines->problem);
+}
+
+/* Moves the window to start at `kept`, and lengthens it. */
+static bool
+slide(struct lines *lines, const char *kept)
+{
+	struct input *input = lines->input;
+	bool more;
+
+	if (lines->is_converted) {
+		lines->converted.count = (size_t) (lines->end - kept);
+		memmove(lines->converted.items, kept, lines->converted.count);
+		more = input_more(input);
+		input->at = convert(lines, input->at, input_size(input));
+	} else {
+		input->at = (const uint8_t *) kept;
+		more = input_more(input);
+		lines->at = (const char *) input->at;
+		lines->end = (const char *) input->end;
+	}
+	return more;
+}
+
+const char *
+lines_refill(struct lines *lines)
+{
+	for (bool more = lines->input; more && !lines->problem;) {
+		const char *kept = lines->held ? lines->held : lines->at;
+		size_t start = (size_t) (lines->at - kept), searched = (size_t) (lines->end - kept);
+
+		if (searched > LINE_LIMIT) {
+			lines->problem = "it is longer than the limit of 256 MiB";
+			break;
+		}
+		more = slide(lines, kept);
+
+		struct line fresh = { lines->at + searched, lines->end };
+		const char *newline = memchr(fresh.at, '\n', line_size(fresh));
+
+		if (lines->held)
+			lines->held = lines->at;
+		lines->at += start;
+		if (newline)
+			return newline;
+	}
+	/* Where the input broke off, what is left is only a part of a line. */
+	if (lines->problem || lines->at == lines->end ||
+	    (lines->input && lines->input->ending != SOURCE_ENDED))
+		return NULL;
+	lines->unterminated = true;
+	return lines->end;
+}
+
+const uint8_t *
+find_line_start(const uint8_t *bytes, size_t size)
+{
+	const uint8_t *newline = memchr(bytes, '\n', size);
+
+	return newline && !memchr(bytes, '\0', size) ? newline + 1 : NULL;
+}
