@@ -1,6 +1,7 @@
 #include "arguments.h"
 
 #include "analysis/diff.h"
+#include "analysis/labels.h"
 #include "base/regex.h"
 
 #include <getopt.h>
@@ -13,6 +14,8 @@ enum option_id {
 	OPTION_METRIC,
 	OPTION_FILTER,
 	OPTION_TRANSFORM,
+	OPTION_LABEL,
+	OPTION_GROUP,
 	OPTION_IDLE,
 	OPTION_NO_INLINE,
 	OPTION_BASE,
@@ -22,6 +25,9 @@ enum option_id {
 	OPTION_LIMIT,
 	OPTION_KIND,
 	OPTION_INVERT,
+	OPTION_TO,
+	OPTION_OUTPUT,
+	OPTION_FORCE,
 	OPTION_SET,
 	OPTION_MAX_MEMORY,
 	OPTION_SYMFS,
@@ -50,6 +56,9 @@ static const struct {
 			    NULL },
 	[OPTION_TRANSFORM] = { "transform", "STEP",
 			       "focus:NAME, merge:NAME, drop:NAME, js and others", NULL },
+	[OPTION_LABEL] = { "label", "KEY=REGEX", "keep samples so labelled, or with !KEY drop them",
+			   NULL },
+	[OPTION_GROUP] = { "group", "KEY", "root the stacks at a label, thread or process", NULL },
 	[OPTION_IDLE] = { "idle", NULL, "count the samples of idle threads too", NULL },
 	[OPTION_NO_INLINE] = { "no-inline", NULL, "charge inlined functions to their callers",
 			       NULL },
@@ -61,6 +70,10 @@ static const struct {
 	[OPTION_LIMIT] = { "limit", "N", "print at most N rows; 0 means all", NULL },
 	[OPTION_KIND] = { "kind", "KIND", "list only this kind of point (poi)", NULL },
 	[OPTION_INVERT] = { "invert", NULL, "start from the leaves (tree, the explorer)", NULL },
+	[OPTION_TO] = { "to", "FORMAT", "folded, pprof or svg (export)", NULL },
+	[OPTION_OUTPUT] = { "output", "FILE", "write here, in the format its name ends in (export)",
+			    NULL },
+	[OPTION_FORCE] = { "force", NULL, "overwrite that file if it exists (export)", NULL },
 	[OPTION_SET] = { "set", "NAME=VALUE", "change a setting", "Other options" },
 	[OPTION_MAX_MEMORY] = { "max-memory", "SIZE",
 				"the memory budget; by default half of what is free", NULL },
@@ -143,6 +156,12 @@ apply(struct arguments *arguments, enum option_id option, const char *value, str
 		return add_filter(selection, value, error);
 	case OPTION_TRANSFORM:
 		return add_transform(selection, value, error);
+	case OPTION_LABEL:
+		array_push(&selection->labels, value);
+		return check_label_filter(value, error);
+	case OPTION_GROUP:
+		selection->group = value;
+		break;
 	case OPTION_IDLE:
 		selection->idle = true;
 		break;
@@ -168,6 +187,15 @@ apply(struct arguments *arguments, enum option_id option, const char *value, str
 		break;
 	case OPTION_INVERT:
 		arguments->options.invert = selection->inverted = true;
+		break;
+	case OPTION_TO:
+		arguments->options.to = value;
+		break;
+	case OPTION_OUTPUT:
+		arguments->options.output = strcmp(value, "-") == 0 ? NULL : value;
+		break;
+	case OPTION_FORCE:
+		arguments->options.force = true;
 		break;
 	case OPTION_SET:
 		return settings_assign(&selection->settings, value, error);
@@ -253,6 +281,11 @@ check_command(const struct arguments *arguments, struct error *error)
 		return fail(error, "%s does not take --invert", name);
 	if (arguments->base && arguments->selection.base_range)
 		return fail(error, "give --base or --base-range, not both");
+	if ((arguments->options.to || arguments->options.output || arguments->options.force) &&
+	    !(flags & COMMAND_EXPORTS))
+		return fail(error, "%s does not take --to, --output or --force", name);
+	if ((flags & COMMAND_EXPORTS) && (arguments->json || arguments->limit != NONE))
+		return fail(error, "%s does not take --json or --limit", name);
 	if (!command && arguments->limit != NONE)
 		return fail(error, "%s does not take --limit", name);
 	return !command || !command->check || command->check(&arguments->options, error);
@@ -277,5 +310,6 @@ arguments_free(struct arguments *arguments)
 	array_free(&arguments->paths);
 	array_free(&arguments->selection.workers);
 	array_free(&arguments->selection.filters);
+	array_free(&arguments->selection.labels);
 	array_free(&arguments->selection.transforms);
 }

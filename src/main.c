@@ -2,6 +2,8 @@
 
 #include "arguments.h"
 #include "formats/load.h"
+#include "model/grouping.h"
+#include "model/labels.h"
 #include "ui/explorer.h"
 
 #include <errno.h>
@@ -83,8 +85,15 @@ answer(const struct arguments *arguments, const struct command *command, const s
 		return false;
 	selection.idle |= (command->flags & COMMAND_COUNTS_IDLE) != 0;
 
+	struct trace *grouped =
+		selection.group ? trace_grouped(trace, label_key(trace, selection.group), NULL)
+				: NULL;
+
+	report.trace = grouped ? grouped : trace;
+
 	bool answered = command->run(&report, error);
 
+	trace_release(grouped);
 	selection_free(&selection);
 	return answered;
 }
@@ -154,6 +163,8 @@ main(int argc, char **argv)
 
 	share_heap();
 	choose_locale();
+	/* A file that outgrows its limit is a failed write, to be cleaned up like any other. */
+	signal(SIGXFSZ, SIG_IGN);
 	if (!arguments_parse(&arguments, argc, argv, &error)) {
 		print_notice("%s (see trawl --help)", error.message);
 		status = STATUS_USAGE;

@@ -1,5 +1,7 @@
 #include "analysis/options.h"
 
+#include "analysis/labels.h"
+
 #include "analysis/diff.h"
 
 #include <inttypes.h>
@@ -28,6 +30,16 @@ choose_tracks(const struct trace *trace, const struct selection_options *options
 		if (!selection_add_tracks(selection, trace, *list, error))
 			return false;
 	return true;
+}
+
+static bool
+choose_labels(const struct trace *trace, const struct selection_options *options,
+	      struct selection *selection, struct error *error)
+{
+	array_each (text, &options->labels)
+		if (!selection_add_label(selection, trace, *text, error))
+			return false;
+	return selection_set_group(selection, trace, options->group, error);
 }
 
 static bool
@@ -116,6 +128,7 @@ selection_from_options(const struct trace *trace, const struct selection_options
 	if (choose_range(trace, options, options->range, &selection->range, error) &&
 	    choose_range(trace, options, options->base_range, &selection->base.range, error) &&
 	    choose_tracks(trace, options, selection, error) &&
+	    choose_labels(trace, options, selection, error) &&
 	    choose_transforms(trace, options, selection, error) &&
 	    choose_metric(trace, options->metric, selection, error) &&
 	    choose_task(trace, options->task, selection, error) &&

@@ -12,8 +12,10 @@ struct selection_options {
 	ARRAY(const char *) workers; /* Each a comma-separated list. */
 	const char *metric;
 	ARRAY(const char *) filters; /* Patterns; a leading '!' drops what matches. */
-	int64_t task;                /* 0 means any. */
-	const char *site;            /* A spawn site, or any part of just one. */
+	ARRAY(const char *) labels;  /* Each "[!]KEY=REGEX". */
+	const char *group;
+	int64_t task;     /* 0 means any. */
+	const char *site; /* A spawn site, or any part of just one. */
 	const char *base_range;
 	enum diff_scale scale;
 	ARRAY(const char *) transforms;

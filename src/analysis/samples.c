@@ -1,14 +1,19 @@
 #include "analysis/samples.h"
 
+#include "analysis/labels.h"
 #include "analysis/matcher.h"
 #include "analysis/periods.h"
 #include "analysis/shape.h"
+#include "model/grouping.h"
 
 struct walk {
 	const struct selection *selection;
 	struct range range;
 	string_id site;
 	bool live;
+	struct label_sieve sieve;
+	const struct table *stacks; /* With `stack_column`, of the track in hand. */
+	int stack_column;
 	const bool *rejected; /* By the filters, for each stack; NULL if there are none. */
 	ARRAY(struct periods) periods;
 	void (*visit)(void *context, const struct sample_batch *batch);
@@ -184,9 +189,12 @@ walk_block(const struct walk *walk, struct sample_batch *batch, size_t rows)
 		narrow(batch, SAMPLE_SITE, walk->site, walk->site, false);
 	if (walk->live)
 		narrow(batch, SAMPLE_RELEASED, NONE + 1, walk->range.end, true);
+	if (walk->sieve.matches)
+		walk->tally->filtered += label_sieve_apply(&walk->sieve, batch);
 	if (batch->count == 0)
 		return;
-	table_read(batch->samples, SAMPLE_STACK, batch->first, batch->first + rows, batch->stacks);
+	table_read(walk->stacks, walk->stack_column, batch->first, batch->first + rows,
+		   batch->stacks);
 	array_each (periods, &walk->periods)
 		walk->tally->filtered += narrow_to_periods(batch, periods);
 	if (walk->rejected)
@@ -201,14 +209,15 @@ walk_block(const struct walk *walk, struct sample_batch *batch, size_t rows)
 }
 
 static void
-walk_track(const struct walk *walk, const struct track *track, const struct table *samples,
-	   struct progress *progress)
+walk_track(struct walk *walk, const struct track *track, size_t metric, struct progress *progress)
 {
+	const struct table *samples = &track->samples[metric];
 	struct sample_batch batch = { .track = track, .samples = samples };
 	size_t end = walk->range.end == INT64_MAX
 			     ? samples->count
 			     : table_search(samples, SAMPLE_TIME, walk->range.end + 1);
 
+	walk->stacks = sample_stacks(walk->sieve.trace, track, metric, &walk->stack_column);
 	batch.first = table_search(samples, SAMPLE_TIME, walk->range.start);
 	while (batch.first < end && !is_cancelled(progress)) {
 		size_t rows = MIN(end - batch.first, BLOCK_ROWS - batch.first % BLOCK_ROWS);
@@ -238,16 +247,18 @@ walk_samples(const struct trace *trace, const struct selection *selection,
 	*tally = (struct sample_tally){ 0 };
 	if (!metric || (selection->site && !walk.site))
 		return true;
-	done = find_all_periods(&walk, trace, error) &&
+	done = label_sieve_init(&walk.sieve, trace, selection, error) &&
+	       find_all_periods(&walk, trace, error) &&
 	       reject_stacks(trace, selection, &rejected, progress, error);
 	walk.rejected = rejected;
 	array_each (track, &trace->tracks)
 		if (done && selection_has_track(selection, track))
-			walk_track(&walk, track, &track->samples[metric - trace->metrics.items],
+			walk_track(&walk, track, (size_t) (metric - trace->metrics.items),
 				   progress);
 	array_each (periods, &walk.periods)
 		array_free(&periods->ranges);
 	array_free(&walk.periods);
+	free(walk.sieve.matches);
 	free(rejected);
 	return done && !is_cancelled(progress);
 }

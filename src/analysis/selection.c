@@ -17,6 +17,7 @@ selection_copy(const struct selection *selection)
 		.task = selection->task,
 		.site = copy_string(selection->site),
 		.metric = copy_string(selection->metric),
+		.group = copy_string(selection->group),
 		.base = selection->base,
 		.idle = selection->idle,
 		.no_inline = selection->no_inline,
@@ -29,7 +30,19 @@ selection_copy(const struct selection *selection)
 			   (struct filter){ copy_string(filter->pattern), filter->drop });
 	array_each (transform, &selection->transforms)
 		array_push(&copy.transforms, transform_copy(transform));
+	array_each (filter, &selection->labels)
+		array_push(&copy.labels,
+			   (struct filter){ copy_string(filter->pattern), filter->drop });
 	return copy;
+}
+
+bool
+selection_drop_label(struct selection *selection)
+{
+	if (selection->labels.count == 0)
+		return false;
+	free(selection->labels.items[--selection->labels.count].pattern);
+	return true;
 }
 
 void
@@ -41,6 +54,10 @@ selection_free(struct selection *selection)
 	array_each (transform, &selection->transforms)
 		transform_free(transform);
 	array_free(&selection->transforms);
+	while (selection_drop_label(selection))
+		continue;
+	array_free(&selection->labels);
+	free(selection->group);
 	array_free(&selection->tracks);
 	free(selection->site);
 	free(selection->metric);
@@ -96,6 +113,11 @@ selection_hash(const struct selection *selection, unsigned parts)
 			hash = mix_text(hash_mix(hash, filter->drop), filter->pattern);
 	if (parts & SELECTION_FILTERS)
 		hash = mix_base(hash, &selection->base);
+	if (parts & SELECTION_FILTERS)
+		array_each (filter, &selection->labels)
+			hash = mix_text(hash_mix(hash, filter->drop), filter->pattern);
+	if (parts & SELECTION_SHAPE)
+		hash = mix_text(hash, selection->group);
 	if (parts & SELECTION_SHAPE)
 		hash = mix_shape(hash, selection);
 	return hash;

@@ -34,6 +34,8 @@ struct selection {
 	char *metric;                       /* NULL means the trace's default. */
 	ARRAY(struct filter) filters;       /* On stacks; every one must pass. */
 	ARRAY(struct transform) transforms; /* In order, before the filters. */
+	ARRAY(struct filter) labels;        /* The same on labels: see labels.h. */
+	char *group; /* A label's key, or NULL. Whoever asks a question passes trace_grouped(). */
 	struct base_choice base;
 	bool idle;      /* Count idle samples too. */
 	bool no_inline; /* Charge inlined frames to the function that holds them. */
@@ -58,6 +60,9 @@ void selection_free(struct selection *selection);
 
 /* A key under which to cache a result that depends on `parts` alone. */
 uint64_t selection_hash(const struct selection *selection, unsigned parts);
+
+/* Takes off the newest filter on labels. Returns false if there is none. */
+bool selection_drop_label(struct selection *selection);
 
 bool selection_has_track(const struct selection *selection, const struct track *track);
 

@@ -8,5 +8,7 @@ libtrawl_a_SOURCES += src/io/json_writer.c
 libtrawl_a_SOURCES += src/io/json_writer.h
 libtrawl_a_SOURCES += src/io/lines.c
 libtrawl_a_SOURCES += src/io/lines.h
+libtrawl_a_SOURCES += src/io/output.c
+libtrawl_a_SOURCES += src/io/output.h
 libtrawl_a_SOURCES += src/io/source.c
 libtrawl_a_SOURCES += src/io/source.h

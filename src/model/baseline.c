@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
+#include "model/labels.h"
 
 #include <ctype.h>
 
@@ -200,6 +201,9 @@ trace_attach_baseline(struct trace *trace, struct trace *base)
 	baseline->start = base->start;
 	baseline->end = base->end;
 	baseline->duration = base->duration;
+	array_each (file, &base->files)
+		array_push(&baseline->files, copy_string(*file));
+	index_labels(trace, baseline);
 	baseline->strings = trace->strings;
 	baseline->stacks = trace->stacks;
 	trace->baseline = baseline;

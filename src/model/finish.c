@@ -179,7 +179,7 @@ finish_trace(struct part *const *parts, size_t count, const struct progress *pro
 	join_poll_columns(&finish);
 	add_task_change(&finish);
 	if (!is_cancelled(progress))
-		index_labels(trace);
+		index_labels(trace, trace);
 	finish_free(&finish);
 	if (!is_cancelled(progress))
 		return trace;

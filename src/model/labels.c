@@ -43,11 +43,17 @@ add_root_frame(struct trace *trace, const char *name)
 	return (frame_id) stacks->frames.count - 1;
 }
 
+static uint64_t
+pair_of(string_id key, string_id value)
+{
+	return (uint64_t) key << 32 | value;
+}
+
 static uint32_t
 add_label(struct labeller *labeller, string_id key, string_id value)
 {
 	struct trace *trace = labeller->trace;
-	uint64_t pair = (uint64_t) key << 32 | value;
+	uint64_t pair = pair_of(key, value);
 
 	if (map_get(&labeller->places, pair))
 		return (uint32_t) map_get(&labeller->places, pair);
@@ -128,23 +134,34 @@ track_labels(struct trace *trace, const struct track *track)
 }
 
 void
-index_labels(struct trace *trace)
+share_labels(struct trace *to, const struct trace *from)
+{
+	to->labels = from->labels;
+	to->label_lists = from->label_lists;
+	to->label_sets = from->label_sets;
+}
+
+void
+index_labels(struct trace *trace, struct trace *owner)
 {
 	struct labeller labeller = { .trace = trace };
 
 	array_extend(&trace->labels, 1);
 	array_extend(&trace->label_lists, 1);
-	array_each (track, &trace->tracks)
-		for (size_t metric = 0; metric < trace->metrics.count; metric++)
-			add_sample_sets(&labeller, &track->samples[metric]);
-	array_each (track, &trace->tracks) {
+	for (size_t i = 1; i < trace->labels.count; i++)
+		map_put(&labeller.places,
+			pair_of(trace->labels.items[i].key, trace->labels.items[i].value), i);
+	array_each (track, &owner->tracks) {
 		size_t samples = 0;
 
-		for (size_t metric = 0; metric < trace->metrics.count; metric++)
+		for (size_t metric = 0; metric < owner->metrics.count; metric++) {
+			add_sample_sets(&labeller, &track->samples[metric]);
 			samples += track->samples[metric].count;
+		}
 		track->labels = samples > 0 ? track_labels(trace, track) : 0;
 		add_set(&labeller, track->labels);
 	}
+	share_labels(owner, trace);
 	map_free(&labeller.places);
 	buffer_free(&labeller.name);
 }

@@ -10,9 +10,10 @@
  * value is left out. */
 void labels_append(struct buffer *set, const char *key, const char *value);
 
-/* Fills in the trace's `labels` and `label_sets`, and its tracks' labels. The last finishing step.
- */
-void index_labels(struct trace *trace);
+/* Adds the labels of the tracks and samples of `owner`, which is the trace or its baseline, to the
+ * trace's, and shares them all with `owner`. */
+void index_labels(struct trace *trace, struct trace *owner);
+void share_labels(struct trace *to, const struct trace *from);
 
 /* The labels of a set, ending in 0, as places in the trace's `labels`. */
 static inline const uint32_t *

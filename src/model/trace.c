@@ -1,5 +1,8 @@
 #include "model/trace.h"
 
+#include "model/grouping.h"
+#include "model/labels.h"
+
 struct trace *
 trace_retain(struct trace *trace)
 {
@@ -41,9 +44,14 @@ trace_release(struct trace *trace)
 {
 	if (!trace || atomic_fetch_sub(&trace->references, 1) > 1)
 		return;
+	if (trace->ungrouped) {
+		grouping_free(trace);
+		return;
+	}
 	if (trace->baseline) {
 		trace->baseline->strings = (struct strings){ 0 };
 		trace->baseline->stacks = (struct stacks){ 0 };
+		share_labels(trace->baseline, &(struct trace){ 0 });
 	}
 	trace_release(trace->baseline);
 	free_tables(trace);

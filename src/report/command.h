@@ -10,6 +10,8 @@
 struct command_options {
 	const char *kind; /* Or NULL. */
 	bool invert;
+	const char *to, *output; /* A format and a file to export to, or NULL. */
+	bool force;
 };
 
 /* What a command is asked. */
@@ -25,6 +27,7 @@ enum command_flag {
 	COMMAND_TAKES_KIND = 1 << 0,
 	COMMAND_TAKES_INVERT = 1 << 1,
 	COMMAND_COUNTS_IDLE = 1 << 2, /* Its selection always includes the idle samples. */
+	COMMAND_EXPORTS = 1 << 3,
 };
 
 struct command {
@@ -51,6 +54,8 @@ bool report_top(const struct report *report, struct error *error);
 bool report_tree(const struct report *report, struct error *error);
 bool report_workers(const struct report *report, struct error *error);
 bool report_poi(const struct report *report, struct error *error);
+bool report_export(const struct report *report, struct error *error);
+bool check_export(const struct command_options *options, struct error *error);
 bool check_poi(const struct command_options *options, struct error *error);
 
 #endif

@@ -1,12 +1,17 @@
 /* The `info` command: what a trace holds. Only the metrics' totals follow the selection. */
 #include "report/command.h"
 
-#include "analysis/samples.h"
+#include "analysis/labels.h"
 #include "io/json_writer.h"
+
+enum {
+	VALUES_NAMED = 8,
+};
 
 struct summary {
 	double *totals; /* Of each metric. */
 	size_t workers, spans, other_events;
+	struct label_weights labels;
 };
 
 static void
@@ -44,7 +49,8 @@ summarise(const struct report *report, struct summary *summary, struct error *er
 		summary->workers += track->key.kind == TRACK_WORKER;
 	array_each (type, &trace->event_types)
 		*(type->is_span ? &summary->spans : &summary->other_events) += type->rows.count;
-	return total_metrics(report, summary->totals, error);
+	return total_metrics(report, summary->totals, error) &&
+	       weigh_labels(trace, report->selection, &summary->labels, error);
 }
 
 static void
@@ -90,6 +96,23 @@ put_metrics(struct json *json, const struct trace *trace, const double *totals)
 		put_text(json, "unit", unit_name(metric->unit));
 		json_string(json, "total");
 		json_number(json, *totals++);
+		json_close_object(json);
+	}
+	json_close_object(json);
+}
+
+static void
+put_labels(struct json *json, const struct trace *trace, const struct label_weights *labels)
+{
+	open_member(json, "labels");
+	for (size_t i = 0; i < labels->count;) {
+		string_id key = labels->items[i].label->key;
+
+		open_member(json, trace_text(trace, key));
+		for (; i < labels->count && labels->items[i].label->key == key; i++) {
+			json_string(json, trace_text(trace, labels->items[i].label->value));
+			json_number(json, labels->items[i].total);
+		}
 		json_close_object(json);
 	}
 	json_close_object(json);
@@ -152,6 +175,7 @@ write_json(FILE *stream, const struct trace *trace, const struct summary *summar
 	array_each (record, &trace->records)
 		put_integer(json, trace_text(trace, record->name), (int64_t) record->count);
 	json_close_object(json);
+	put_labels(json, trace, &summary->labels);
 	put_tracks(json, trace);
 	put_event_types(json, trace);
 	open_member(json, "properties");
@@ -235,6 +259,36 @@ write_metrics(const struct output *output, const struct trace *trace, const doub
 	rows_end(rows, trace->metrics.count);
 }
 
+/* A key may have thousands of values, so only the heaviest are named. */
+static void
+write_labels(const struct report *report, const struct label_weights *labels)
+{
+	static const struct heading headings[] = { { NULL, "LABEL" },
+						   { NULL, "TOTAL" },
+						   { NULL, "VALUE" } };
+	const struct metric *metric = selection_metric(report->selection, report->trace);
+	struct rows *rows = begin_section(&report->output, headings, COUNT_OF(headings));
+
+	for (size_t i = 0, first = 0, end = 0; i < labels->count && rows_next(rows); i++) {
+		const struct label *label = labels->items[i].label;
+
+		if (i == end)
+			for (first = i;
+			     end < labels->count && labels->items[end].label->key == label->key;)
+				end++;
+		rows_text(rows, trace_text(report->trace, label->key));
+		if (i - first < VALUES_NAMED || i + 1 == end) {
+			rows_value(rows, metric->unit, labels->items[i].total);
+			rows_text(rows, trace_text(report->trace, label->value));
+		} else {
+			rows_none(rows);
+			rows_printf(rows, "and %zu more, which --json lists", end - i);
+			i = end - 1;
+		}
+	}
+	rows_end(rows, 0);
+}
+
 static void
 write_records(const struct output *output, const struct trace *trace)
 {
@@ -269,6 +323,8 @@ write_tables(const struct report *report, const struct summary *summary)
 	write_overview(report, summary);
 	if (trace->metrics.count > 0)
 		write_metrics(&report->output, trace, summary->totals);
+	if (summary->labels.count > 0)
+		write_labels(report, &summary->labels);
 	if (trace->records.count > 0)
 		write_records(&report->output, trace);
 	if (trace->properties.count > 0)
@@ -286,5 +342,6 @@ report_info(const struct report *report, struct error *error)
 	else if (done)
 		write_tables(report, &summary);
 	free(summary.totals);
+	array_free(&summary.labels);
 	return done;
 }

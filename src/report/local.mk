@@ -1,10 +1,14 @@
 libtrawl_a_SOURCES += src/report/command.c
 libtrawl_a_SOURCES += src/report/command.h
+libtrawl_a_SOURCES += src/report/export.c
+libtrawl_a_SOURCES += src/report/export.h
+libtrawl_a_SOURCES += src/report/export_folded.c
+libtrawl_a_SOURCES += src/report/export_pprof.c
+libtrawl_a_SOURCES += src/report/info.c
 libtrawl_a_SOURCES += src/report/poi.c
 libtrawl_a_SOURCES += src/report/rows.c
 libtrawl_a_SOURCES += src/report/rows.h
 libtrawl_a_SOURCES += src/report/stacks.c
-libtrawl_a_SOURCES += src/report/workers.c
-libtrawl_a_SOURCES += src/report/info.c
 libtrawl_a_SOURCES += src/report/svg.c
 libtrawl_a_SOURCES += src/report/svg.h
+libtrawl_a_SOURCES += src/report/workers.c

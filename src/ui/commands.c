@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "ui/dispatch.h"
 #include "ui/help.h"
+#include "ui/labels.h"
 #include "ui/switches.h"
 #include "ui/transforms.h"
 
@@ -32,6 +33,15 @@ parse_number(const char *text, int64_t *number)
 	return *text && !*end && errno == 0 && *number > 0;
 }
 
+/* Vi's abbreviations, which would otherwise name several. */
+static enum action
+command_named(const char *name)
+{
+	if (strcmp(name, "w") == 0 || strcmp(name, "w!") == 0)
+		return name[1] ? ACTION_OVERWRITE : ACTION_WRITE;
+	return strcmp(name, "h") == 0 ? ACTION_HELP : action_named(name);
+}
+
 bool
 parse_command(char *line, struct request *request, struct error *error)
 {
@@ -49,7 +59,7 @@ parse_command(char *line, struct request *request, struct error *error)
 	}
 	if (strcmp(name, "q!") == 0 || strcmp(name, "qa") == 0)
 		name[1] = '\0';
-	enum action action = strcmp(name, "h") == 0 ? ACTION_HELP : action_named(name);
+	enum action action = command_named(name);
 	const struct action_info *info = action_info(action);
 
 	if (action == ACTION_NONE)
@@ -109,6 +119,10 @@ complete_argument(struct shell *shell, enum action action, const char *argument,
 		separator = strrchr(argument, ',');
 	} else if (action == ACTION_SITE) {
 		complete_sites(trace, completions);
+	} else if (action == ACTION_LABEL || action == ACTION_GROUP) {
+		separator = complete_label(trace, action, argument, completions);
+	} else if (action == ACTION_WRITE || action == ACTION_OVERWRITE) {
+		complete_path(argument, completions);
 	} else if (action == ACTION_SET) {
 		complete_setting(argument, completions);
 		separator = strchr(argument, '=');
@@ -133,7 +147,7 @@ complete_command(struct shell *shell, const char *line, struct completions *comp
 	char *words = copy_string(line), *argument = split_word(words + start);
 
 	start = (size_t) (argument - words) +
-		complete_argument(shell, action_named(words + start), argument, completions);
+		complete_argument(shell, command_named(words + start), argument, completions);
 	free(words);
 	return start;
 }
@@ -361,6 +375,15 @@ run_command(struct shell *shell, const struct request *request)
 		break;
 	case ACTION_INVERT:
 		session->state.inverted = !session->state.inverted;
+		break;
+	case ACTION_LABEL:
+	case ACTION_GROUP:
+		good = choose_labels(session, request, &error);
+		break;
+	case ACTION_WRITE:
+	case ACTION_OVERWRITE:
+		good = writing_start(&shell->writing, session, text,
+				     request->action == ACTION_OVERWRITE, &error);
 		break;
 	case ACTION_SET:
 		if (*text)

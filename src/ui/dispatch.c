@@ -195,7 +195,8 @@ act_for_shell(struct shell *shell, const struct request *request)
 		shell->search.marking = false;
 		break;
 	case ACTION_STOP:
-		if (!layout_pending(layout, true))
+		query_stop(&shell->writing.query);
+		if (!layout_pending(layout, true) && !shell->writing.query.pending)
 			session_say(&shell->session, "Nothing to stop; q quits.");
 		for_each_query(layout, query_stop);
 		break;

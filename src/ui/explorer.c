@@ -58,7 +58,8 @@ run(struct shell *shell, struct input *input)
 		draw_frame(shell);
 		due = 0;
 		deadline = busy ? now + PROGRESS_INTERVAL : 0;
-		if (testing && !busy && (probed || terminal->resumed)) {
+		if (testing && !busy && !shell->writing.query.pending &&
+		    (probed || terminal->resumed)) {
 			terminal_send(terminal, SETTLED);
 			probed = terminal->resumed = false;
 		}

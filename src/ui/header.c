@@ -72,6 +72,10 @@ add_selection(struct chain *crumbs, const struct session *session)
 		add(crumbs, "task %" PRId64, selection->task);
 	array_each (filter, &selection->filters)
 		add(crumbs, "&%s%s", filter->drop ? "!" : "", filter->pattern);
+	array_each (filter, &selection->labels)
+		add(crumbs, "%s%s", filter->drop ? "!" : "", filter->pattern);
+	if (selection->group)
+		add(crumbs, "by %s", selection->group);
 	array_each (filter, &session->state.scope.filters)
 		add(crumbs, "points &%s%s", filter->drop ? "!" : "", filter->pattern);
 	if (selection->idle)

@@ -3,6 +3,8 @@
 #include "analysis/cache.h"
 #include "analysis/settings.h"
 #include "base/clock.h"
+#include "model/grouping.h"
+#include "model/labels.h"
 
 #include <unistd.h>
 
@@ -36,15 +38,39 @@ struct queries {
 	pthread_t threads[QUERY_THREADS];
 	size_t thread_count;
 
+	pthread_mutex_t grouping;
+	/* By their keys' places among the labels. Results point into them, so they stay. */
+	ARRAY(struct trace *) grouped;
+
 	pthread_mutex_t lock; /* For the rest. */
 	pthread_cond_t stirred;
 	ARRAY(struct job *) waiting;
 	bool finishing;
 };
 
+/* NULL if cancelled. */
+static const struct trace *
+group_trace(struct queries *queries, const char *name, const struct progress *progress)
+{
+	const struct label *key = label_key(queries->trace, name);
+	size_t place = (size_t) (key - queries->trace->labels.items);
+
+	pthread_mutex_lock(&queries->grouping);
+	array_extend(&queries->grouped, place + 1);
+	if (!queries->grouped.items[place])
+		queries->grouped.items[place] = trace_grouped(queries->trace, key, progress);
+
+	const struct trace *grouped = queries->grouped.items[place];
+
+	pthread_mutex_unlock(&queries->grouping);
+	return grouped;
+}
+
 static void
 run_job(struct queries *queries, struct job *job)
 {
+	if (job->selection.group)
+		job->input.trace = group_trace(queries, job->selection.group, &job->progress);
 	if (!is_cancelled(&job->progress))
 		job->result = job->type->run(&job->input, &job->progress, &job->error);
 	job->finished = true;
@@ -82,6 +108,7 @@ queries_start(struct trace *trace, const struct settings *settings, int wake)
 	queries->wake = wake;
 	queries->cache.limit = CACHE_BYTES;
 	pthread_mutex_init(&queries->lock, NULL);
+	pthread_mutex_init(&queries->grouping, NULL);
 	pthread_cond_init(&queries->stirred, NULL);
 	while (queries->thread_count < QUERY_THREADS &&
 	       thread_start(&queries->threads[queries->thread_count], serve, queries))
@@ -114,6 +141,10 @@ queries_finish(struct queries *queries)
 	array_free(&queries->jobs);
 	array_free(&queries->waiting);
 	cache_free(&queries->cache);
+	array_each (grouped, &queries->grouped)
+		trace_release(*grouped);
+	array_free(&queries->grouped);
+	pthread_mutex_destroy(&queries->grouping);
 	trace_release(queries->trace);
 	pthread_mutex_destroy(&queries->lock);
 	pthread_cond_destroy(&queries->stirred);

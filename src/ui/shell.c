@@ -46,6 +46,7 @@ void
 shell_free(struct shell *shell)
 {
 	layout_free(&shell->layout);
+	query_drop(shell->session.queries, &shell->writing.query);
 	queries_finish(shell->session.queries);
 	session_free(&shell->session);
 	keymap_free(&shell->keymap);
@@ -60,6 +61,7 @@ static void
 update(struct shell *shell)
 {
 	layout_update(&shell->layout, shell->terminal->width, shell->terminal->height);
+	writing_update(&shell->writing, &shell->session);
 }
 
 static void
@@ -71,6 +73,15 @@ offer_completions(struct shell *shell)
 	prompt_offer(&shell->prompt, word, &candidates);
 }
 
+/* Quitting would lose a file that is being written, and one is written at a time. */
+static bool
+waits_for_writing(const struct shell *shell, enum action action)
+{
+	return shell->writing.query.pending &&
+	       (action == ACTION_QUIT || action == ACTION_DISMISS || action == ACTION_WRITE ||
+		action == ACTION_OVERWRITE);
+}
+
 bool
 shell_resume(struct shell *shell)
 {
@@ -79,7 +90,7 @@ shell_resume(struct shell *shell)
 	update(shell);
 	if (request.action == ACTION_NONE)
 		return true;
-	if (dispatch_must_wait(shell, &request))
+	if (dispatch_must_wait(shell, &request) || waits_for_writing(shell, request.action))
 		return false;
 	shell->held.action = ACTION_NONE;
 	dispatch(shell, &request);

@@ -8,6 +8,7 @@
 #include "ui/prompt.h"
 #include "ui/search.h"
 #include "ui/terminal.h"
+#include "ui/writing.h"
 
 struct shell {
 	struct terminal *terminal;
@@ -15,6 +16,7 @@ struct shell {
 	struct session session;
 	struct layout layout;
 	struct keymap keymap;
+	struct writing writing;
 
 	struct prompt prompt;
 	struct history commands, patterns;

@@ -120,5 +120,6 @@ state_widen(struct state *state, const struct trace *trace)
 		}
 		return true;
 	}
-	return drop_filter(&state->selection) || drop_filter(&state->scope);
+	return drop_filter(&state->selection) || selection_drop_label(&state->selection) ||
+	       drop_filter(&state->scope);
 }
