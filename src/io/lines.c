@@ -41,18 +41,29 @@ begin(struct lines *lines, const uint8_t *bytes, size_t size)
 	return bytes;
 }
 
+static void
+choose_newline(struct lines *lines)
+{
+	struct line text = { lines->at, lines->end };
+	const char *first = line_find(text, "\n") ? NULL : line_find(text, "\r");
+
+	lines->newline = first && first + 1 < text.end ? '\r' : '\n';
+}
+
 void
 lines_open(struct lines *lines, struct input *input)
 {
 	input_want(input, 3);
 	input->at = begin(lines, input->at, input_size(input));
 	lines->input = input;
+	choose_newline(lines);
 }
 
 void
 lines_open_bytes(struct lines *lines, const uint8_t *bytes, size_t size)
 {
 	begin(lines, bytes, size);
+	choose_newline(lines);
 }
 
 bool
@@ -100,7 +111,7 @@ lines_refill(struct lines *lines)
 		more = slide(lines, kept);
 
 		struct line fresh = { lines->at + searched, lines->end };
-		const char *newline = memchr(fresh.at, '\n', line_size(fresh));
+		const char *newline = memchr(fresh.at, lines->newline, line_size(fresh));
 
 		if (lines->held)
 			lines->held = lines->at;

@@ -28,6 +28,7 @@ struct lines {
 	const char *held;
 
 	const char *at, *end;
+	char newline; /* CR, if the text opens with lines and has no LF among them. */
 	const char *problem;
 	struct input *input;
 	bool is_converted;
@@ -47,11 +48,11 @@ bool lines_close(struct lines *lines, struct error *error);
 /* lines_next()'s helper: extends the text to the next newline. */
 const char *lines_refill(struct lines *lines);
 
-/* Gives the next line without its LF or CRLF. It lasts until the next call. */
+/* Gives the next line without its LF, CRLF or CR. It lasts until the next call. */
 static inline bool
 lines_next(struct lines *lines, struct line *line)
 {
-	const char *end = memchr(lines->at, '\n', (size_t) (lines->end - lines->at));
+	const char *end = memchr(lines->at, lines->newline, (size_t) (lines->end - lines->at));
 
 	if (!end && !(end = lines_refill(lines)))
 		return false;

@@ -31,3 +31,5 @@ UNIT_TESTS += tests/unit/tree_test
 SHELL_TESTS += tests/unit/faults_test.sh
 SHELL_TESTS += tests/unit/stacks_test.sh
 UNIT_TESTS += tests/unit/cache_test
+SHELL_TESTS += tests/unit/folded_test.sh
+SHELL_TESTS += tests/unit/perf_script_test.sh

@@ -69,6 +69,22 @@ perf_metric(struct part *part, struct line event, bool has_period)
 	return part_metric(part, metric);
 }
 
+void
+perf_order_metrics(struct part *part)
+{
+	struct part_metric *metrics = part->metrics.items;
+
+	for (size_t i = 0; i < part->metrics.count; i++) {
+		struct part_metric metric = metrics[i];
+
+		if (metric.metric.kind == METRIC_ON_CPU) {
+			memmove(metrics + 1, metrics, i * sizeof(*metrics));
+			metrics[0] = metric;
+			return;
+		}
+	}
+}
+
 bool
 perf_is_tracepoint(struct line event)
 {

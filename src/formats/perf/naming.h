@@ -9,6 +9,10 @@
  * and terms. `has_period` says that samples weigh their period rather than 1. */
 uint32_t perf_metric(struct part *part, struct line event, bool has_period);
 
+/* Makes CPU time the default metric, whichever event happened to fire first. Call it last: it
+ * changes the metrics' numbers. */
+void perf_order_metrics(struct part *part);
+
 bool perf_is_tracepoint(struct line event);
 
 /* The flags of the functions in a module. */

@@ -404,6 +404,7 @@ read_script(struct reading *reading, struct error *error)
 	array_each (event, &script.events)
 		part_count_records(part, part->metrics.items[event->metric].metric.name,
 				   event->samples);
+	perf_order_metrics(part);
 	script.skipped->lines_read = script.lines.number;
 	script_stacks_free(&script.stacks);
 	map_free(&script.event_numbers);

@@ -9,7 +9,11 @@ void
 script_stacks_init(struct script_stacks *stacks, struct part *part, struct skipped *skipped)
 {
 	*stacks = (struct script_stacks){
-		.part = part, .skipped = skipped, .callers = memo_new(), .frames = memo_new()
+		.part = part,
+		.skipped = skipped,
+		.callers = memo_new(),
+		.frames = memo_new(),
+		.functions = memo_new(),
 	};
 	array_push(&stacks->joined, 0);
 }
@@ -19,10 +23,17 @@ script_stacks_free(struct script_stacks *stacks)
 {
 	free(stacks->callers);
 	free(stacks->frames);
+	free(stacks->functions);
 	array_free(&stacks->chain);
 	array_free(&stacks->joined);
 	array_free(&stacks->pending);
 	map_free(&stacks->joined_starts);
+}
+
+static uint64_t
+hash_line(struct line line)
+{
+	return hash_bytes(line.at, line_size(line));
 }
 
 static string_id
@@ -93,7 +104,7 @@ split_joined(struct script_stacks *stacks, struct line *symbol, struct function 
 		return 0;
 
 	struct line rest = { arrow, symbol->end };
-	uint64_t key = hash_mix(hash_bytes(rest.at, line_size(rest)), function.library);
+	uint64_t key = hash_mix(hash_line(rest), function.library);
 	uint64_t start = map_get(&stacks->joined_starts, key);
 
 	symbol->end = arrow;
@@ -113,16 +124,11 @@ split_joined(struct script_stacks *stacks, struct line *symbol, struct function 
 	return start;
 }
 
-/* Returns the frame, with its place in `joined` in the upper half; or 0 if the line is no frame. */
+/* Returns the frame, with its place in `joined` in the upper half. */
 static uint64_t
-parse_frame(struct script_stacks *stacks, const char *text, const struct frame_text *place)
+make_frame(struct script_stacks *stacks, struct script_frame parsed, struct line source)
 {
 	struct part *part = stacks->part;
-	struct script_frame parsed;
-
-	if (!parse_script_frame((struct line){ text + place->start, text + place->end }, &parsed))
-		return 0;
-
 	struct frame frame = { .flags = parsed.is_inlined ? FRAME_INLINED : 0 };
 	struct function function = { .flags = perf_module_flags(parsed.module) };
 	uint64_t joined = 0;
@@ -139,8 +145,30 @@ parse_frame(struct script_stacks *stacks, const char *text, const struct frame_t
 		joined = split_joined(stacks, &parsed.symbol, function);
 		function.name = intern(part, parsed.symbol);
 	}
-	read_source(part, (struct line){ text + place->end, text + place->last }, &frame);
+	read_source(part, source, &frame);
 	return joined << 32 | add_frame(part, function, frame);
+}
+
+/* As make_frame(), or 0 if the line is no frame. A new address is seldom in a new function. */
+static uint64_t
+parse_frame(struct script_stacks *stacks, const char *text, const struct frame_text *place)
+{
+	struct line source = { text + place->end, text + place->last };
+	struct script_frame parsed;
+
+	if (!parse_script_frame((struct line){ text + place->start, source.at }, &parsed))
+		return 0;
+	/* With no module, the address has a say. */
+	if (line_size(parsed.module) == 0 || line_is(parsed.module, "[unknown]"))
+		return make_frame(stacks, parsed, source);
+
+	uint64_t hash = hash_mix(hash_line(parsed.symbol), hash_line(parsed.module));
+	uint64_t *frame =
+		memo_slot(stacks->functions, hash_mix(hash, hash_line(source) + parsed.is_inlined));
+
+	if (!*frame)
+		*frame = make_frame(stacks, parsed, source);
+	return *frame;
 }
 
 static struct line

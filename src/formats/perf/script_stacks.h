@@ -17,7 +17,7 @@ struct script_stacks {
 	struct skipped *skipped;
 	ARRAY(struct frame_text) chain; /* The caller fills this, leaf first. */
 
-	struct memo *callers, *frames;
+	struct memo *callers, *frames, *functions;
 	ARRAY(frame_id) joined;   /* Runs of methods inlined into a JIT frame, each ending in 0. */
 	struct map joined_starts; /* From the hash of a frame's symbol to its run. */
 	ARRAY(uint64_t) pending;
