@@ -1,14 +1,20 @@
 #!/usr/bin/env python3
 """Times trawl beside each installed peer, and says which targets are met. See README here."""
 import argparse
+import contextlib
+import fcntl
 import json
 import os
+import pty
 import re
 import shutil
+import signal
 import statistics
+import struct
 import subprocess
 import sys
 import tempfile
+import termios
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +24,8 @@ import keys
 
 HERE = Path(__file__).resolve().parent
 CARGO = Path(os.environ.get("CARGO_HOME", Path.home() / ".cargo"))
+# A child's peak memory starts from this process's, so a peer's long output is not kept.
+MOST_OUTPUT = 1 << 20
 
 
 @dataclass
@@ -25,15 +33,22 @@ class Peer:
     name: str
     find: Callable[[], Optional[list]]  # The command, less the file; None if not installed.
     faster: float  # How many times faster trawl must be.
+    smaller: Optional[float] = None  # How many times less memory it must take.
+    screen: Optional[bytes] = None  # For a full-screen peer, timed until it shows this text.
 
 
 @dataclass
 class Format:
     name: str
-    generator: str  # Run with a file and a number of events; prints what it planted, as JSON.
+    generator: str  # With any arguments. Given a file and a size, prints what it planted, as JSON.
     command: list  # One that needs the whole index.
-    bytes_per_event: float  # The most that trawl's peak memory may be.
+    bytes_per_event: Optional[float]  # The most that trawl's peak memory may be.
     peers: list
+    share: float = 1  # Of --events, the size to generate.
+
+
+def on_path(name, *arguments):
+    return lambda: shutil.which(name) and [name, *arguments]
 
 
 def find_dial9_rust():
@@ -67,6 +82,22 @@ FORMATS = [
             Peer("dial9's JavaScript", find_dial9_javascript, 100),
         ],
     ),
+    Format(
+        "perf-script",
+        "tests/bench/make_stacks perf-script",
+        ["top"],
+        None,
+        [Peer("inferno-collapse-perf", on_path("inferno-collapse-perf"), 4, 2)],
+        share=0.071,
+    ),
+    Format(
+        "folded",
+        "tests/bench/make_stacks folded",
+        ["top"],
+        None,
+        [Peer("flamelens", on_path("flamelens"), 4, 2, screen=b"worker")],
+        share=0.028,
+    ),
 ]
 
 
@@ -80,21 +111,48 @@ class Run:
 
 def run_once(command):
     start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        output = process.stdout.read()
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        output = process.stdout.read(MOST_OUTPUT)
+        while process.stdout.read(MOST_OUTPUT):
+            pass
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode != 0:
         raise subprocess.CalledProcessError(process.returncode, command)
+    output = output.decode(errors="replace")
     return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, output)
 
 
-def measure(command, count):
+def run_to_screen(command, text):
+    """Runs a command on a pseudo-terminal until it has drawn `text`."""
+    start = time.perf_counter()
+    child, terminal = pty.fork()
+    if child == 0:
+        fcntl.ioctl(0, termios.TIOCSWINSZ, struct.pack("4H", 40, 120, 0, 0))
+        os.execvpe(command[0], command, {**os.environ, "TERM": "xterm-256color"})
+    drawn = b""
+    with contextlib.suppress(OSError):  # It has exited.
+        while text not in drawn and (more := os.read(terminal, 1 << 16)):
+            drawn += more
+    seconds = time.perf_counter() - start
+    os.close(terminal)
+    os.kill(child, signal.SIGKILL)
+    _, status, usage = os.wait4(child, 0)
+    if text not in drawn:
+        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
+    return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, "")
+
+
+def measure(command, count, screen=None):
     """The median times and the highest peak. A command that takes over ten seconds runs once."""
-    runs = [run_once(command)]
+
+    def run():
+        return run_to_screen(command, screen) if screen else run_once(command)
+
+    runs = [run()]
     while len(runs) < count and runs[0].seconds < 10:
-        runs.append(run_once(command))
+        runs.append(run())
     return Run(
         statistics.median(run.seconds for run in runs),
         statistics.median(run.cpu_seconds for run in runs),
@@ -148,7 +206,7 @@ def print_load(name, run, events, note):
 def compare_peer(peer, trace, ours, totals, options, verdicts):
     command = peer.find()
     try:
-        theirs = command and options.peers and measure([*command, trace], options.runs)
+        theirs = command and options.peers and measure([*command, trace], options.runs, peer.screen)
         why = "skipped" if command else "missing; tests/bench/README says how to install it"
     except subprocess.CalledProcessError as error:
         theirs, why = None, f"failed with status {error.returncode}"
@@ -158,7 +216,12 @@ def compare_peer(peer, trace, ours, totals, options, verdicts):
         return
     ratio = theirs.seconds / ours.seconds
     note = f"trawl {ratio:.1f}x faster, target {peer.faster}x: "
-    print_load(peer.name, theirs, totals["events"], note + verdicts.judge(ratio >= peer.faster))
+    note += verdicts.judge(ratio >= peer.faster)
+    if peer.smaller:
+        ratio = theirs.peak_bytes / ours.peak_bytes
+        note += f"; {ratio:.1f}x smaller, target {peer.smaller}x: "
+        note += verdicts.judge(ratio >= peer.smaller)
+    print_load(peer.name, theirs, totals["events"], note)
     printed = re.findall(r"^(\w+) (\d+)$", theirs.output, re.MULTILINE)
     for difference in differences(totals, {key: int(value) for key, value in printed}):
         print(f"    its {difference}")
@@ -166,9 +229,11 @@ def compare_peer(peer, trace, ours, totals, options, verdicts):
 
 def bench_loading(form, trace, totals, options, verdicts):
     ours = measure([options.trawl, *form.command, trace], options.runs)
-    verdict = verdicts.judge(ours.peak_bytes <= form.bytes_per_event * totals["events"])
     print(f"  {'LOADING':24}{'WALL':>10}{'CPU':>10}{'PEAK':>11}{'B/EVENT':>9}")
-    note = f"target {form.bytes_per_event} bytes an event: {verdict}"
+    note = ""
+    if form.bytes_per_event:
+        verdict = verdicts.judge(ours.peak_bytes <= form.bytes_per_event * totals["events"])
+        note = f"target {form.bytes_per_event} bytes an event: {verdict}"
     print_load("trawl " + " ".join(form.command), ours, totals["events"], note)
     for peer in form.peers:
         compare_peer(peer, trace, ours, totals, options, verdicts)
@@ -178,7 +243,9 @@ def bench_format(form, folder, options, verdicts):
     trace, planted, origin = options.file, {}, options.file
     if not trace:
         trace, origin = folder / form.name, "synthetic"
-        generate = [options.build / form.generator, trace, str(options.events)]
+        program, *arguments = form.generator.split()
+        size = max(1, round(options.events * form.share))
+        generate = [options.build / program, *arguments, trace, str(size)]
         planted = json.loads(run_once(generate).output)
     totals = read_totals(options.trawl, trace)
     wrong = differences(totals, planted)
@@ -188,8 +255,11 @@ def bench_format(form, folder, options, verdicts):
     print(f"{form.name}, {origin}: {totals['events']:,} events, {size / 1e6:.0f} MB\n")
     bench_loading(form, trace, totals, options, verdicts)
     print()
-    keys.bench(options.build, trace, folder, verdicts)
-    print()
+    if totals["polls"]:
+        keys.bench(options.build, trace, folder, verdicts)
+        print()
+    if not options.file:
+        trace.unlink()
 
 
 def main():
@@ -199,12 +269,14 @@ def main():
     parser.add_argument("--file", type=Path, help="measure this trace rather than generate one")
     parser.add_argument("--runs", type=int, default=5, help="how often to time each load")
     parser.add_argument("--no-peers", dest="peers", action="store_false", help="time trawl alone")
+    parser.add_argument("--format", action="append", help="measure only this format")
     options = parser.parse_args()
     options.build = options.build.resolve()
     options.trawl = options.build / "trawl"
     sys.stdout.reconfigure(line_buffering=True)
 
-    formats, verdicts = FORMATS, Verdicts()
+    formats = [form for form in FORMATS if not options.format or form.name in options.format]
+    verdicts = Verdicts()
     if options.file:
         info = json.loads(run_once([options.trawl, "info", "--json", options.file]).output)
         formats = [form for form in FORMATS if form.name == info["format"]]

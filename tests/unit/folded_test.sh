@@ -43,7 +43,7 @@ expect_selves 'a;x/Y.z_[j] 1\na;x/Y.z_[i] 2\na;x/Y.z_[1] 4\na;read_[k] 8\na;v_[x
 
 printf '%s 1\n' 'a;tax (shop/bill.py:2)' 'a;tax - bill.rb:3' 'a;bill.py:tax:4' \
 	'a;JS:*tax /srv/bill.js:5:14' 'a;std::get:6' >in
-run top --json in
+run tree --json in
 expect_json 'map(select(.file) | [.line, .file, .name]) | sort' \
 	'[[2,"shop/bill.py","tax (shop/bill.py:2)"],[3,"bill.rb","tax - bill.rb:3"],[4,"bill.py","bill.py:tax:4"],[5,"/srv/bill.js","JS:*tax /srv/bill.js:5:14"]]'
 

@@ -49,7 +49,7 @@ cat >in <<'END'
              cc1    11     1.000003: PERF_RECORD_FORK(1:2):(1:1)
               dd    10 [000]     1.000004: raw_syscalls:sys_enter: NR 1 (3, 0) ffffffff81000000 enter+0x1 ([kernel.kallsyms])
 END
-run top --json in
+run tree --json in
 expect_json 'map([.name, .self, .file, .line])' '[["parse",7,"parse.c",12]]'
 run top --json --metric page-faults in
 expect_json "$selves" '[["touch",5]]'
