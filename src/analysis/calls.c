@@ -185,6 +185,7 @@ charge_stacks(struct profile *profile, double *weights)
 		    (weights[id] == node->total && is_earlier(stacks, frame, node->frame))) {
 			node->total = weights[id];
 			node->frame = frame;
+			node->step = id;
 		}
 	}
 }
@@ -300,4 +301,19 @@ inlining_note(uint32_t marks)
 	if (!(marks & CALL_INLINED))
 		return "";
 	return marks & CALL_NOT_INLINED ? " (partly inlined)" : " (inlined)";
+}
+
+function_id
+inlined_into(const struct trace *trace, const struct call_weight *weight)
+{
+	const struct stacks *stacks = &trace->stacks;
+	const struct frame *frame = &stacks->frames.items[weight->frame];
+
+	if (!(frame->flags & FRAME_INLINED))
+		return 0;
+	for (stack_id id = weight->step; frame->flags & FRAME_INLINED;) {
+		id = stacks->nodes.items[id].parent;
+		frame = &stacks->frames.items[stacks->nodes.items[id].frame];
+	}
+	return frame->function;
 }

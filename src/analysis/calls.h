@@ -49,6 +49,7 @@ struct call_weight {
 	double before_self, before_total;
 	double peak;    /* The largest |self| within the node; 0 if it has nothing to show. */
 	frame_id frame; /* The heaviest of its frames, for a source position; 0 for a library. */
+	stack_id step;  /* The recorded stack that ends in that frame. */
 	uint32_t marks;
 };
 
@@ -82,5 +83,8 @@ double settle_change(double change, double before);
 
 /* " (inlined)", " (partly inlined)" or "". */
 const char *inlining_note(uint32_t marks);
+
+/* The function that a node's heaviest frame was inlined into, or 0. */
+function_id inlined_into(const struct trace *trace, const struct call_weight *weight);
 
 #endif

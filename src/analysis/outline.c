@@ -12,6 +12,12 @@ enum {
 	MARK_TICK = 1 << 2,
 };
 
+enum {
+	/* Opened fully, an inverted tree has a node for each frame of each stack. So a deep mark
+	 * stops opening it at this many. */
+	INVERTED_NODE_LIMIT = 500000,
+};
+
 struct row_list {
 	ARRAY(struct outline_row) rows;
 };
@@ -64,17 +70,27 @@ first_child(const struct outline *outline, node_id node)
 	return children.first < children.end ? children.first : 0;
 }
 
+/* The callee or the caller, whichever way up the tree is; of several, the heaviest. Or 0. */
+static node_id
+neighbour(const struct outline *outline, node_id node, bool callee)
+{
+	return callee == outline->tree->inverted ? node_at(outline, node)->parent
+						 : first_child(outline, node);
+}
+
 /* Whether the stack leaves the program here, never to come back. */
 static bool
 is_system_call(const struct outline *outline, node_id node)
 {
-	node_id parent = node_at(outline, node)->parent;
+	node_id caller;
 
-	if (origin_at(outline, node) != ORIGIN_SYSTEM || !parent ||
-	    origin_at(outline, parent) >= ORIGIN_SYSTEM)
+	if (origin_at(outline, node) != ORIGIN_SYSTEM)
+		return false;
+	caller = neighbour(outline, node, false);
+	if (!caller || origin_at(outline, caller) >= ORIGIN_SYSTEM)
 		return false;
 	while (node && origin_at(outline, node) >= ORIGIN_SYSTEM)
-		node = first_child(outline, node);
+		node = neighbour(outline, node, true);
 	return !node;
 }
 
@@ -153,7 +169,10 @@ apply_marks(const struct outline *outline, struct outline_row *row)
 	uint32_t own = (uint32_t) map_get(&outline->folds.marks, node->path);
 	uint32_t mark = MAX(own, row->inherited);
 
-	if (mark)
+	if (mark > own && outline->tree->inverted && !node->children.first &&
+	    outline->tree->nodes.count > INVERTED_NODE_LIMIT)
+		row->open = false;
+	else if (mark)
 		row->open = mark & MARK_OPEN;
 	else
 		row->open = !outline->folds.ignore_heaviest &&
@@ -284,10 +303,11 @@ outline_show(struct outline *outline, struct tree *tree, const struct origins *o
 {
 	outline->tree = tree;
 	outline->origins = origins;
-	outline->folds.ignore_heaviest = false;
+	/* What an inverted tree has to say is in its top rows. */
+	outline->folds.ignore_heaviest = tree && tree->inverted;
 	outline->heaviest.count = 0;
 	if (tree) {
-		node_id node = opening_path(outline);
+		node_id node = tree->inverted ? first_child(outline, 0) : opening_path(outline);
 
 		array_extend(&outline->heaviest, node_at(outline, node)->depth + 1);
 		for (; node; node = node_at(outline, node)->parent)

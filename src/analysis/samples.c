@@ -325,6 +325,8 @@ explain_no_stacks(struct buffer *out, const struct trace *trace, const struct se
 
 	if (!metric) {
 		buffer_add(out, "this trace has no samples");
+	} else if (tally->selected > 0 && selection->transforms.count > 0) {
+		buffer_add(out, "the transforms leave no frames");
 	} else if (tally->selected > 0) {
 		buffer_printf(out, "the selected %s samples have no stacks, or no weight", name);
 	} else if (tally->idle > 0) {

@@ -1,6 +1,7 @@
 #include "analysis/tree.h"
 
-#include "analysis/functions.h"
+#include "analysis/traced.h"
+#include "analysis/tree_order.h"
 
 #include <float.h>
 #include <math.h>
@@ -47,6 +48,7 @@ add_callees(struct tree *tree, node_id parent)
 		child->weight = tree->profile.weights[call];
 		if (tree->profile.calls->categories)
 			child->category = tree->profile.calls->categories[call];
+		child->traced = tree->traced ? tree->traced[call] : 0;
 		child->first = call;
 		child->end = calls[call].end;
 	}
@@ -69,6 +71,7 @@ weigh_climber(struct tree *tree, node_id parent, struct climber climber)
 	}
 	child = &tree->nodes.items[tree->child_for[function]];
 	child->end++;
+	child->traced += tree->traced ? tree->traced[climber.start] : 0;
 	child->weight.total += self;
 	child->weight.self += parent == 0 ? self : 0;
 	child->weight.before_total += start->before_self;
@@ -80,6 +83,7 @@ weigh_climber(struct tree *tree, node_id parent, struct climber climber)
 	if (peak > child->weight.peak) {
 		child->weight.peak = peak;
 		child->weight.frame = reached->frame;
+		child->weight.step = reached->step;
 	}
 }
 
@@ -122,6 +126,7 @@ tree_new(struct profile *profile, bool inverted)
 {
 	struct tree *tree = allocate(1, sizeof(*tree));
 	struct tree_node root = { .weight = profile->weights[0],
+				  .path = inverted,
 				  .end = (uint32_t) profile->calls->count };
 
 	tree->profile = *profile;
@@ -133,10 +138,22 @@ tree_new(struct profile *profile, bool inverted)
 			    profile->weights[call].before_self != 0)
 				array_push(&tree->climbers, (struct climber){ call, call });
 		root.end = (uint32_t) tree->climbers.count;
+		array_reserve(&tree->nodes, 2 * MIN(tree->climbers.count,
+						    profile->trace->stacks.functions.count));
 	}
 	array_push(&tree->nodes, root);
 	*profile = (struct profile){ 0 };
 	return tree;
+}
+
+void
+tree_trace(struct tree *tree, const struct selection *selection, struct progress *progress)
+{
+	const struct calls *calls = tree->profile.calls;
+
+	tree->traced = traced_times(&tree->profile, selection, progress);
+	for (size_t call = calls->count - 1; tree->traced && !tree->inverted && call > 0; call--)
+		tree->traced[calls->nodes[call].parent] += tree->traced[call];
 }
 
 void
@@ -148,24 +165,17 @@ tree_free(struct tree *tree)
 	array_free(&tree->nodes);
 	array_free(&tree->climbers);
 	free(tree->child_for);
+	free(tree->traced);
 	free(tree);
 }
 
 size_t
 tree_size(const struct tree *tree)
 {
-	return tree->profile.calls->count * sizeof(struct call_weight) +
+	return tree->profile.calls->count *
+		       (sizeof(struct call_weight) + (tree->traced ? sizeof(double) : 0)) +
 	       tree->nodes.capacity * sizeof(struct tree_node) +
 	       tree->climbers.capacity * sizeof(struct climber);
-}
-
-static int
-compare_siblings(const void *first, const void *second, void *trace)
-{
-	const struct tree_node *a = first, *b = second;
-	int order = COMPARE(fabs(b->weight.total), fabs(a->weight.total));
-
-	return order ? order : compare_functions(trace, a->function, b->function);
 }
 
 struct node_range
@@ -179,8 +189,7 @@ tree_children(struct tree *tree, node_id node)
 		add_callers(tree, node);
 	else
 		add_callees(tree, node);
-	qsort_r(tree->nodes.items + first, tree->nodes.count - first, sizeof(struct tree_node),
-		compare_siblings, (void *) tree->profile.trace);
+	sort_siblings(tree->profile.trace, tree->nodes.items + first, tree->nodes.count - first);
 	tree->nodes.items[node].children =
 		(struct node_range){ first, (node_id) tree->nodes.count };
 	return tree_node(tree, node)->children;

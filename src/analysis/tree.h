@@ -17,6 +17,7 @@ struct tree_node {
 	 * which ends in the node's path. */
 	struct call_weight weight;
 	uint64_t path; /* A hash of the names from the root: the same in any tree of any load. */
+	double traced; /* Its total in nanoseconds, if the tree has that. */
 	struct category category; /* Zeroed if the trace has none. */
 	function_id function;
 	node_id parent;
@@ -33,10 +34,14 @@ struct tree {
 	ARRAY(struct tree_node) nodes;
 	ARRAY(struct climber) climbers;
 	node_id *child_for; /* Inverted: for each function, 0 between uses. */
+	double *traced;     /* For each call node, its total or, inverted, its self. May be NULL. */
 };
 
 /* Takes over the profile. */
 struct tree *tree_new(struct profile *profile, bool inverted);
+
+/* Adds traced time to a new tree, where traced.h allows it. */
+void tree_trace(struct tree *tree, const struct selection *selection, struct progress *progress);
 
 /* NULL is ignored. */
 void tree_free(struct tree *tree);

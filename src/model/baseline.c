@@ -144,6 +144,7 @@ unite_stacks(struct trace *trace, const struct trace *base)
 			   (struct stack){ node.parent ? node.parent + stacks : 0,
 					   node.frame + frames });
 	}
+	stacks_add_libraries(&trace->stacks);
 	array_free(&own.functions);
 	array_free(&own.frames);
 	map_free(&matching.names);

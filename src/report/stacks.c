@@ -145,15 +145,42 @@ indent_label(struct buffer *label, struct tree *tree, node_id node, uint8_t *ind
 	buffer_printf(label, "%*s", indents[depth], "");
 }
 
+/* The cells from "inlined_into" to "subcategory". */
+static void
+write_nature(struct rows *rows, const struct tree *tree, const struct tree_node *node)
+{
+	const struct trace *trace = tree->profile.trace;
+	function_id outer = inlined_into(trace, &node->weight);
+
+	rows_text(rows, outer ? function_name(trace, outer) : NULL);
+	if (tree->traced)
+		rows_value(rows, UNIT_NANOSECONDS, node->traced);
+	else
+		rows_none(rows);
+	rows_text(rows, text_or_null(trace, node->category.name));
+	rows_text(rows, text_or_null(trace, node->category.subcategory));
+}
+
 static void
 write_tree(const struct report *report, struct tree *tree)
 {
 	const struct profile *profile = &tree->profile;
 	const struct heading headings[] = {
-		{ "name", NULL },    { "total", "TOTAL" }, { NULL, share_title(profile) },
-		{ "self", "SELF" },  { "depth", "DEPTH" }, { "inlined", NULL },
-		{ "file", NULL },    { "line", NULL },     { "library", NULL },
-		{ NULL, "PACKAGE" }, { NULL, "FUNCTION" },
+		{ "name", NULL },
+		{ "total", "TOTAL" },
+		{ NULL, share_title(profile) },
+		{ "self", "SELF" },
+		{ "depth", "DEPTH" },
+		{ "inlined", NULL },
+		{ "inlined_into", NULL },
+		{ "traced_ns", tree->traced ? "TRACED" : NULL },
+		{ "category", profile->trace->categories.count > 1 ? "CATEGORY" : NULL },
+		{ "subcategory", NULL },
+		{ "file", NULL },
+		{ "line", NULL },
+		{ "library", NULL },
+		{ NULL, "PACKAGE" },
+		{ NULL, "FUNCTION" },
 	};
 	const struct trace *trace = report->trace;
 	ARRAY(uint8_t) indents = { 0 };
@@ -172,6 +199,7 @@ write_tree(const struct report *report, struct tree *tree)
 		rows_value(rows, profile->metric->unit, node.weight.self);
 		rows_id(rows, node.depth - 1);
 		rows_boolean(rows, node.weight.marks == CALL_INLINED);
+		write_nature(rows, tree, &node);
 		write_place(rows, trace, &trace->stacks.functions.items[node.function], frame->file,
 			    frame->line);
 		array_extend(&indents, node.depth + 1);
@@ -194,6 +222,7 @@ report_tree(const struct report *report, struct error *error)
 	if (!start_profile(&profile, report, error))
 		return false;
 	tree = tree_new(&profile, report->options.invert);
+	tree_trace(tree, report->selection, NULL);
 	write_tree(report, tree);
 	tree_free(tree);
 	return true;

@@ -24,6 +24,8 @@ struct tree_view {
 	uint64_t home;    /* The same, where show_opening() left it. */
 	uint64_t subject; /* A hash of which samples the tree is about, filters aside. */
 	int height;
+	function_id *turned; /* The cursor's path in the tree that `i` has asked for, or NULL. */
+	size_t turned_count;
 };
 
 static struct tree_view *
@@ -57,6 +59,15 @@ go_to_row(struct tree_view *view, size_t row)
 {
 	list_set_count(&view->pane.list, view->outline.rows.count);
 	list_go(&view->pane.list, row);
+}
+
+static void
+go_to_node(struct tree_view *view, node_id node)
+{
+	size_t row = outline_reveal(&view->outline, node, true);
+
+	go_to_row(view, MIN(row + CONTEXT_ROWS, view->outline.rows.count - 1));
+	go_to_row(view, row);
 }
 
 /* Shows the end of the path to `leaf`, with the cursor on the innermost application frame. */
@@ -111,6 +122,7 @@ free_view(struct pane *pane)
 	struct tree_view *view = view_of(pane);
 
 	forget_hits(view);
+	free(view->turned);
 	folds_free(&view->bookmark);
 	outline_free(&view->outline);
 }
@@ -126,7 +138,8 @@ ask(struct tree_view *view)
 	struct question calls = { .type = &calls_query,
 				  .key = selection_hash(selection, SELECTION_SHAPE),
 				  .selection = selection };
-	struct question tree = { .type = &tree_query,
+	struct question tree = { .type = pane->session->state.inverted ? &inverted_query
+								       : &tree_query,
 				 .key = selection_hash(selection, SELECTION_ALL),
 				 .selection = selection };
 	bool changed = pane_ask(pane, &view->origins, &origins);
@@ -147,6 +160,8 @@ place_cursor(struct tree_view *view)
 	uint64_t subject = selection_hash(&view->pane.session->state.selection,
 					  SELECTION_ALL & ~(SELECTION_FILTERS | SELECTION_SHAPE));
 	bool stays = subject == view->subject && view->place != view->home;
+	const char *chosen = view->turned ? NULL : view->pane.session->state.function;
+	node_id node;
 
 	view->subject = subject;
 	for (size_t row = 0; stays && row < outline->rows.count; row++) {
@@ -156,15 +171,34 @@ place_cursor(struct tree_view *view)
 		}
 	}
 	show_opening(view);
+	/* A transform moves a function to another path, where the reader follows it. */
+	if (stays && chosen && (node = tree_find(outline->tree, chosen)))
+		go_to_node(view, node);
 }
 
 static void
-go_to_node(struct tree_view *view, node_id node)
+note_place(struct tree_view *view)
 {
-	size_t row = outline_reveal(&view->outline, node, true);
+	struct tree *tree = view->outline.tree;
 
-	go_to_row(view, MIN(row + CONTEXT_ROWS, view->outline.rows.count - 1));
-	go_to_row(view, row);
+	view->place = tree_node(tree, cursor_node(view))->path;
+	free(view->turned);
+	view->turned = tree->inverted == view->pane.session->state.inverted
+			       ? NULL
+			       : tree_turn(tree, cursor_node(view), &view->turned_count);
+}
+
+/* Puts the cursor on the same function, with as much in view as fits of the path that leads to it.
+ */
+static void
+turn_cursor(struct tree_view *view)
+{
+	node_id node = tree_descend(view->outline.tree, view->turned, view->turned_count);
+
+	place_cursor(view);
+	view->pane.list.top = 0;
+	if (node)
+		go_to_node(view, node);
 }
 
 static void
@@ -187,7 +221,7 @@ update(struct pane *pane)
 
 	/* Before asking, which may free the tree. */
 	if (has_rows(view))
-		view->place = tree_node(view->outline.tree, cursor_node(view))->path;
+		note_place(view);
 	changed = ask(view);
 	pane->list.header = pane->height > 3;
 	list_fit(&pane->list, pane->height);
@@ -199,7 +233,9 @@ update(struct pane *pane)
 	}
 	if (!has_rows(view))
 		return;
-	if (changed)
+	if (changed && view->turned)
+		turn_cursor(view);
+	else if (changed)
 		place_cursor(view);
 	else if (pane->height != view->height && view->place == view->home)
 		show_opening(view);
@@ -209,7 +245,7 @@ update(struct pane *pane)
 }
 
 static void
-title(struct pane *pane, UNUSED struct buffer *left, struct buffer *right)
+title(struct pane *pane, struct buffer *left, struct buffer *right)
 {
 	const struct tree *tree = view_of(pane)->outline.tree;
 	const struct metric *metric = tree ? tree->profile.metric : NULL;
@@ -217,6 +253,8 @@ title(struct pane *pane, UNUSED struct buffer *left, struct buffer *right)
 
 	if (!metric)
 		return;
+	if (tree->inverted)
+		buffer_add(left, "inverted");
 	total = tree_node(tree, 0)->weight.total;
 	buffer_printf(right, "%s %s %s", trace_text(tree->profile.trace, metric->name),
 		      glyph_text(pane->session->ascii, GLYPH_SEPARATOR),
@@ -226,8 +264,10 @@ title(struct pane *pane, UNUSED struct buffer *left, struct buffer *right)
 }
 
 static const char *
-advice(const struct profile *profile)
+advice(const struct profile *profile, const struct selection *selection)
 {
+	if (selection->transforms.count > 0)
+		return "Backspace takes off the last transform";
 	if (profile->tally.idle > 0)
 		return ":set idle counts them, gm tries the next metric, Backspace widens";
 	if (profile->tally.filtered > 0)
@@ -256,7 +296,8 @@ draw(struct pane *pane, const struct canvas *canvas)
 		explain_no_stacks(&why, tree->profile.trace, &pane->session->state.selection,
 				  &tree->profile.tally);
 		canvas_printf(canvas, 1, 0, STYLE_PLAIN, "%s", buffer_text(&why));
-		canvas_printf(canvas, 1, 1, STYLE_FAINT, "%s", advice(&tree->profile));
+		canvas_printf(canvas, 1, 1, STYLE_FAINT, "%s",
+			      advice(&tree->profile, &pane->session->state.selection));
 		buffer_free(&why);
 	}
 }
@@ -368,7 +409,7 @@ act(struct pane *pane, const struct request *request)
 static const char *
 hints(struct pane *pane)
 {
-	return has_rows(view_of(pane)) ? "h/l close/open  e heaviest  zf unfold  & filter"
+	return has_rows(view_of(pane)) ? "h/l close/open  e heaviest  i invert  t transform"
 				       : "gm metric  Backspace widen";
 }
 
@@ -383,7 +424,8 @@ static void
 details(struct pane *pane, struct buffer *out)
 {
 	if (has_rows(view_of(pane)))
-		describe_row_fully(out, &view_of(pane)->outline, pane->list.cursor);
+		describe_row_fully(out, &view_of(pane)->outline, pane->list.cursor,
+				   &pane->session->state.selection);
 }
 
 static void

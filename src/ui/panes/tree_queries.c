@@ -32,6 +32,7 @@ make_tree(const struct query_input *input, bool inverted, struct progress *progr
 	if (!profile_init(&profile, input->trace, input->basis, input->selection, progress, error))
 		return NULL;
 	tree = tree_new(&profile, inverted);
+	tree_trace(tree, input->selection, progress);
 	tree_heaviest(tree, 0); /* Sorts what will be on show, while off the drawing thread. */
 	return tree;
 }

@@ -1,5 +1,6 @@
 #include "ui/panes/tree_rows.h"
 
+#include "analysis/breakdown.h"
 #include "analysis/names.h"
 #include "base/text.h"
 
@@ -7,6 +8,9 @@
 
 enum {
 	SHARE_WIDTH = 7,
+	TIME_WIDTH = 9,
+	CATEGORY_WIDTH = 10, /* Or, where it is not wide, just... */
+	INITIALS_WIDTH = 3,
 	WIDE = 110,          /* From this width on there is room for the lesser columns. */
 	PACKAGES_SHOWN = 4,  /* In a fold's label... */
 	FRAMES_SCANNED = 96, /* ...from among its first frames. */
@@ -15,6 +19,7 @@ enum {
 /* The widths of the columns, 0 for those left out. */
 struct columns {
 	int value, total_share, self_share;
+	int traced, category;
 	uint32_t shift; /* Indentation that has scrolled off to the left. */
 };
 
@@ -126,6 +131,15 @@ label_fold(struct buffer *out, const struct outline *outline, const struct outli
 	const char *ellipsis = glyph_text(ascii, GLYPH_ELLIPSIS);
 	node_id caller = tree_node(outline->tree, run.first)->parent, destination;
 
+	if (outline->tree->inverted) {
+		node_id first = run.first;
+
+		while (first != run.last && is_kernel_plumbing(name_of(outline, first)))
+			first = next_in_run(outline, run, first);
+		short_name(out, name_of(outline, first));
+		buffer_printf(out, " %s %" PRIu32 " frames", ellipsis, run.length);
+		return;
+	}
 	if (origin_of_node(outline, run.first) == ORIGIN_KERNEL) {
 		add_kernel_path(out, outline, run, ascii);
 		buffer_printf(out, " %s %" PRIu32 " frames", ellipsis, run.length);
@@ -160,7 +174,7 @@ label_place(struct buffer *out, const struct outline *outline, const struct outl
 		buffer_add(out, package_of(outline, run.first).text);
 		if (wide)
 			add_position(out, outline, run.first, " ", false);
-	} else if (origin == ORIGIN_KERNEL || !row->open) {
+	} else if (origin == ORIGIN_KERNEL || !row->open || outline->tree->inverted) {
 		struct figure names[PACKAGES_SHOWN];
 
 		find_packages(outline, run, names);
@@ -195,6 +209,23 @@ draw_weight(const struct canvas *canvas, int x, int y, const struct profile *pro
 	return x + width + share_width;
 }
 
+/* The name's start tells categories apart where there is no colour. */
+static int
+draw_category(const struct outline *outline, node_id node, const struct canvas *canvas, int x,
+	      int y, int width)
+{
+	const char *name = trace_text(outline->tree->profile.trace,
+				      tree_node(outline->tree, node)->category.name);
+	char *start;
+
+	if (width == 0)
+		return x;
+	start = format_string("%.*s", width, name); /* An ellipsis would leave too little. */
+	canvas_text(canvas, x, y, width, style_of_hash(hash_bytes(name, strlen(name))), start);
+	free(start);
+	return x + width + 1;
+}
+
 static void
 draw_row(const struct outline *outline, size_t index, const struct canvas *canvas, int y,
 	 const struct columns *columns)
@@ -210,6 +241,14 @@ draw_row(const struct outline *outline, size_t index, const struct canvas *canva
 	int end = canvas->width - 1;
 
 	x = draw_weight(canvas, x, y, profile, run.self, columns->value, columns->self_share) + 2;
+	if (columns->traced > 0) {
+		canvas_right(
+			canvas, x - 2, y, columns->traced, STYLE_PLAIN,
+			format_value(UNIT_NANOSECONDS, tree_node(outline->tree, run.first)->traced)
+				.text);
+		x += columns->traced;
+	}
+	x = draw_category(outline, run.first, canvas, x, y, columns->category);
 	if (row->indent < columns->shift)
 		canvas_fill(canvas, x - 1, y, 1, STYLE_FAINT, GLYPH_ELLIPSIS);
 	else
@@ -252,6 +291,10 @@ plan_columns(const struct outline *outline, const struct list *list, int width)
 		columns.total_share = SHARE_WIDTH;
 		columns.self_share = width >= WIDE ? SHARE_WIDTH : 0;
 	}
+	if (outline->tree->traced)
+		columns.traced = TIME_WIDTH;
+	if (profile->trace->categories.count > 1)
+		columns.category = width >= WIDE ? CATEGORY_WIDTH : INITIALS_WIDTH;
 	return columns;
 }
 
@@ -262,12 +305,43 @@ draw_outline(const struct outline *outline, const struct list *list, const struc
 	struct columns columns = plan_columns(outline, list, canvas->width);
 
 	if (list->header > 0)
-		canvas_printf(canvas, 1, 0, STYLE_HEADING, "%*s%*s%*s%*s", columns.value, "total",
-			      columns.total_share, columns.total_share ? "%" : "", columns.value,
-			      "self", columns.self_share, columns.self_share ? "%" : "");
+		canvas_printf(canvas, 1, 0, STYLE_HEADING, "%*s%*s%*s%*s%*s", columns.value,
+			      "total", columns.total_share, columns.total_share ? "%" : "",
+			      columns.value, "self", columns.self_share,
+			      columns.self_share ? "%" : "", columns.traced,
+			      columns.traced ? "traced" : "");
 	for (size_t row = list->top; row < list_end(list); row++)
 		draw_row(outline, row, canvas, list_line(list, row), &columns);
 	list_draw_cursor(list, canvas, focused, 1 + columns.value);
+}
+
+static void
+add_inlining(struct buffer *out, const struct outline *outline, node_id node)
+{
+	const struct trace *trace = outline->tree->profile.trace;
+	const struct call_weight *weight = &tree_node(outline->tree, node)->weight;
+	function_id outer = inlined_into(trace, weight);
+
+	buffer_add(out, inlining_note(weight->marks));
+	if (!outer)
+		return;
+	buffer_truncate(out, out->size - strlen(")"));
+	buffer_add(out, " into ");
+	short_name(out, function_name(trace, outer));
+	buffer_add(out, ")");
+}
+
+static void
+add_provenance(struct buffer *out, const struct trace *trace, const struct tree_node *node)
+{
+	const struct function *function = &trace->stacks.functions.items[node->function];
+
+	if (function->library && function->library != function->name)
+		buffer_printf(out, " in %s", base_name(trace_text(trace, function->library)));
+	if (trace->categories.count > 1)
+		buffer_printf(out, " [%s%s%s]", trace_text(trace, node->category.name),
+			      node->category.subcategory ? ": " : "",
+			      trace_text(trace, node->category.subcategory));
 }
 
 void
@@ -277,8 +351,10 @@ describe_row(struct buffer *out, const struct outline *outline, size_t row)
 
 	if (run.length == 1) {
 		buffer_add(out, name_of(outline, run.first));
-		buffer_add(out, inlining_note(tree_node(outline->tree, run.first)->weight.marks));
+		add_inlining(out, outline, run.first);
 		add_position(out, outline, run.first, " at ", false);
+		add_provenance(out, outline->tree->profile.trace,
+			       tree_node(outline->tree, run.first));
 		return;
 	}
 	buffer_printf(out, "%" PRIu32 " folded frames, from ", run.length);
@@ -300,8 +376,30 @@ describe_weight(struct buffer *out, const struct profile *profile, const char *t
 	buffer_add(out, "\n");
 }
 
+static void
+describe_categories(struct buffer *out, const struct tree *tree, node_id node,
+		    const struct selection *selection)
+{
+	const struct trace *trace = tree->profile.trace;
+	enum unit unit = tree->profile.metric->unit;
+	struct breakdown breakdown = break_down(tree, node, selection);
+
+	array_each (row, &breakdown.rows) {
+		if (row == breakdown.rows.items)
+			buffer_add(out, "\nThe total, by category:\n");
+		if (row == breakdown.rows.items || row[-1].category.name != row->category.name)
+			buffer_printf(out, "%10s  %s\n", format_value(unit, row->whole).text,
+				      trace_text(trace, row->category.name));
+		if (row->category.subcategory)
+			buffer_printf(out, "%10s    %s\n", format_value(unit, row->weight).text,
+				      trace_text(trace, row->category.subcategory));
+	}
+	array_free(&breakdown.rows);
+}
+
 void
-describe_row_fully(struct buffer *out, const struct outline *outline, size_t row)
+describe_row_fully(struct buffer *out, const struct outline *outline, size_t row,
+		   const struct selection *selection)
 {
 	const struct profile *profile = &outline->tree->profile;
 	struct run run = outline_run(outline, row);
@@ -312,7 +410,14 @@ describe_row_fully(struct buffer *out, const struct outline *outline, size_t row
 	describe_weight(out, profile, "Self", run.self);
 	if (profile->metric->kind == METRIC_OFF_CPU && profile->metric->unit == UNIT_SAMPLES)
 		buffer_add(out, "Each sample is one switch off the CPU, however long it lasted.\n");
-	buffer_add(out, "\nStack, innermost first, with * on the application's frames:\n");
+	if (outline->tree->traced)
+		buffer_printf(
+			out, "Traced %s, taking each sample to last until the next\n",
+			format_value(UNIT_NANOSECONDS, tree_node(outline->tree, run.first)->traced)
+				.text);
+	describe_categories(out, outline->tree, run.first, selection);
+	buffer_printf(out, "\nStack, %s, with * on the application's frames:\n",
+		      outline->tree->inverted ? "from here to the leaf" : "innermost first");
 	for (node_id node = run.last; node; node = tree_node(outline->tree, node)->parent) {
 		buffer_printf(out, "%c %s%s",
 			      origin_of_node(outline, node) == ORIGIN_OWN ? '*' : ' ',

@@ -13,7 +13,8 @@ void draw_outline(const struct outline *outline, const struct list *list,
 void describe_row(struct buffer *out, const struct outline *outline, size_t row);
 
 /* A row's figures, and then its whole stack. */
-void describe_row_fully(struct buffer *out, const struct outline *outline, size_t row);
+void describe_row_fully(struct buffer *out, const struct outline *outline, size_t row,
+			const struct selection *selection);
 
 /* The full names of a row's frames, one to a line. */
 void name_row(struct buffer *out, const struct outline *outline, size_t row);

@@ -1,0 +1,83 @@
+#include "analysis/traced.h"
+
+enum {
+	SLACK = 2, /* How many intervals may pass for each sample, on average. */
+};
+
+struct tracing {
+	const struct profile *profile;
+	double *times;
+};
+
+static bool
+weighs_one_each(const struct table *samples)
+{
+	for (size_t row = 0; row < samples->count; row += BLOCK_ROWS) {
+		const struct block *weights = table_block(samples, SAMPLE_WEIGHT, row);
+
+		if (weights->min != 1 || weights->max != 1 ||
+		    table_block(samples, SAMPLE_FRACTION, row)->max != 0)
+			return false;
+	}
+	return true;
+}
+
+static bool
+can_trace(const struct profile *profile)
+{
+	const struct trace *trace = profile->trace;
+	const struct metric *metric = profile->metric;
+
+	if (!metric || metric->unit != UNIT_SAMPLES || metric->interval <= 0 ||
+	    metric->kind == METRIC_OFF_CPU || profile->is_diff || trace->start == trace->end)
+		return false;
+	array_each (track, &trace->tracks) {
+		const struct table *samples = &track->samples[metric - trace->metrics.items];
+		int64_t span;
+
+		if (samples->count == 0)
+			continue;
+		span = table_get(samples, SAMPLE_TIME, samples->count - 1) -
+		       table_get(samples, SAMPLE_TIME, 0);
+		if (track->parks.count > 0 || !weighs_one_each(samples) ||
+		    span / (int64_t) samples->count / SLACK > metric->interval)
+			return false;
+	}
+	return true;
+}
+
+static void
+add_times(void *context, const struct sample_batch *batch)
+{
+	const struct tracing *tracing = context;
+	size_t rows = batch->offsets[batch->count - 1] + 1U, end = batch->first + rows;
+	int64_t times[BLOCK_ROWS + 1];
+
+	table_read(batch->samples, SAMPLE_TIME, batch->first, end, times);
+	times[rows] = end < batch->samples->count
+			      ? table_get(batch->samples, SAMPLE_TIME, end)
+			      : times[rows - 1] + tracing->profile->metric->interval;
+	for (size_t i = 0; i < batch->count; i++) {
+		size_t at = batch->offsets[i];
+
+		tracing->times[tracing->profile->calls->of_stack[batch->stacks[at]]] +=
+			(double) (times[at + 1] - times[at]);
+	}
+}
+
+double *
+traced_times(const struct profile *profile, const struct selection *selection,
+	     struct progress *progress)
+{
+	struct tracing tracing = { profile, NULL };
+	struct sample_tally tally;
+	struct error error;
+
+	if (!can_trace(profile))
+		return NULL;
+	tracing.times = allocate(profile->calls->count, sizeof(*tracing.times));
+	if (walk_samples(profile->trace, selection, add_times, &tracing, &tally, progress, &error))
+		return tracing.times;
+	free(tracing.times);
+	return NULL;
+}
