@@ -31,6 +31,7 @@ enum option_id {
 	OPTION_SET,
 	OPTION_MAX_MEMORY,
 	OPTION_SYMFS,
+	OPTION_MAP_SOURCE,
 	OPTION_HELP,
 	OPTION_VERSION,
 	OPTION_COUNT,
@@ -78,6 +79,8 @@ static const struct {
 	[OPTION_MAX_MEMORY] = { "max-memory", "SIZE",
 				"the memory budget; by default half of what is free", NULL },
 	[OPTION_SYMFS] = { "symfs", "DIR", "look for the recorded binaries under DIR", NULL },
+	[OPTION_MAP_SOURCE] = { "map-source", "FROM=TO",
+				"look under TO for source recorded under FROM", NULL },
 	[OPTION_HELP] = { "help", NULL, "print this help", NULL },
 	[OPTION_VERSION] = { "version", NULL, "print the version", NULL },
 };
@@ -203,8 +206,10 @@ apply(struct arguments *arguments, enum option_id option, const char *value, str
 		return (parse_bytes(value, &arguments->max_memory) && arguments->max_memory > 0) ||
 		       fail(error, "'%s' is not a size, such as 512M", value);
 	case OPTION_SYMFS:
-		arguments->symfs = value;
+		arguments->symfs = selection->settings.source_paths.root = value;
 		break;
+	case OPTION_MAP_SOURCE:
+		return source_paths_add(&selection->settings.source_paths, value, error);
 	case OPTION_HELP:
 		arguments->help = true;
 		break;

@@ -62,38 +62,105 @@ compare_functions(const struct trace *trace, function_id a, function_id b)
 	return order ? order : COMPARE(left->flags, right->flags);
 }
 
-static int
-compare_rows(const void *first, const void *second, void *trace)
+void
+function_list_free(struct function_list *list)
 {
-	const struct function_weight *a = first, *b = second;
-	int order = COMPARE(fabs(b->self), fabs(a->self));
+	array_free(&list->rows);
+	free(list->placed);
+	list->placed = NULL;
+}
 
-	order = order ? order : COMPARE(fabs(b->total), fabs(a->total));
-	return order ? order : compare_functions(trace, a->function, b->function);
+int
+compare_function_rows(const struct function_list *list, const struct function_weight *a,
+		      const struct function_weight *b)
+{
+	int by_self = COMPARE(fabs(b->self), fabs(a->self));
+	int by_total = COMPARE(fabs(b->total), fabs(a->total));
+
+	if (list->order == ORDER_NAME || (!by_self && !by_total))
+		return compare_functions(list->trace, a->function, b->function);
+	if (list->order == ORDER_TOTAL)
+		return by_total ? by_total : by_self;
+	return by_self ? by_self : by_total;
+}
+
+static void
+swap_rows(struct function_weight *a, struct function_weight *b)
+{
+	struct function_weight held = *a;
+
+	*a = *b;
+	*b = held;
+}
+
+/* A step of quicksort on the rows [first, end). Returns the place that it settled. */
+static size_t
+partition(struct function_list *list, size_t first, size_t end)
+{
+	struct function_weight *rows = list->rows.items;
+	size_t place = first;
+
+	swap_rows(&rows[first + hash_mix(first, end) % (end - first)], &rows[end - 1]);
+	for (size_t i = first; i < end - 1; i++)
+		if (compare_function_rows(list, &rows[i], &rows[end - 1]) < 0)
+			swap_rows(&rows[i], &rows[place++]);
+	swap_rows(&rows[place], &rows[end - 1]);
+	list->placed[place] = true;
+	return place;
+}
+
+/* Rows that are placed divide the rest, so each look narrows the work of those near it. */
+const struct function_weight *
+function_at(struct function_list *list, size_t place)
+{
+	size_t first = place, end = place;
+
+	if (!list->placed)
+		list->placed = allocate(list->rows.count, sizeof(*list->placed));
+	if (list->placed[place])
+		return &list->rows.items[place];
+	while (first > 0 && !list->placed[first - 1])
+		first--;
+	while (end < list->rows.count && !list->placed[end])
+		end++;
+	while (!list->placed[place]) {
+		size_t settled = partition(list, first, end);
+
+		if (settled < place)
+			first = settled + 1;
+		else
+			end = settled;
+	}
+	return &list->rows.items[place];
 }
 
 void
 sort_functions(struct function_list *list, size_t count)
 {
-	struct function_weight *rows = list->rows.items;
-	void *trace = (void *) list->trace;
-	size_t held = count > list->rows.count / 2 ? list->rows.count : count;
+	for (size_t place = 0; place < MIN(count, list->rows.count); place++)
+		function_at(list, place);
+}
 
-	if (held == 0)
-		return;
-	qsort_r(rows, held, sizeof(*rows), compare_rows, trace);
-	/* Rows that beat the last of the leaders gather behind them, and are sorted in in batches.
-	 */
-	for (size_t i = held; i < list->rows.count; i++) {
-		struct function_weight row = rows[i];
+size_t
+function_place(const struct function_list *list, const struct function_weight *row)
+{
+	size_t place = (size_t) (row - list->rows.items);
 
-		if (compare_rows(&row, &rows[count - 1], trace) < 0) {
-			rows[i] = rows[held];
-			rows[held++] = row;
-		}
-		if (held == 2 * count || i + 1 == list->rows.count) {
-			qsort_r(rows, held, sizeof(*rows), compare_rows, trace);
-			held = count;
-		}
-	}
+	if (list->placed && list->placed[place])
+		return place;
+	place = 0;
+	array_each (other, &list->rows)
+		place += compare_function_rows(list, other, row) < 0;
+	return place;
+}
+
+bool *
+calls_within(const struct calls *calls, function_id function)
+{
+	bool *within = allocate(calls->count, sizeof(*within));
+
+	for (size_t id = 1; id < calls->count; id++)
+		within[id] =
+			within[calls->nodes[id].parent] || calls->nodes[id].function == function;
+	return within;
 }

@@ -12,17 +12,40 @@ struct function_weight {
 	frame_id frame; /* One of its frames. */
 };
 
+/* Figures go by magnitude, the largest first. Ties fall to the other figure, then to the name. */
+enum function_order {
+	ORDER_SELF,
+	ORDER_TOTAL,
+	ORDER_NAME,
+	ORDER_COUNT,
+};
+
 struct function_list {
 	const struct trace *trace;
 	ARRAY(struct function_weight) rows;
+	enum function_order order; /* Set it before the first sort. */
+	bool *placed; /* For each row, whether it is in its place. NULL before the first sort. */
 };
 
-/* Every function in the selected stacks, in no useful order. Free the rows with array_free(). */
+/* Every function in the selected stacks, in no useful order. */
 struct function_list list_functions(const struct profile *profile);
+void function_list_free(struct function_list *list);
 
-/* Brings the first `count` rows to the front, in order of |self|, |total| and name, without sorting
- * the rest. */
+/* Puts at least the first `count` rows in their places, without sorting the rest. */
 void sort_functions(struct function_list *list, size_t count);
+
+/* The row at a place in the order, sorting as little as will find it. */
+const struct function_weight *function_at(struct function_list *list, size_t place);
+
+/* The place that one of the rows has in the order. Sorts nothing. */
+size_t function_place(const struct function_list *list, const struct function_weight *row);
+
+/* Negative if `a` comes before `b` in the list's order. */
+int compare_function_rows(const struct function_list *list, const struct function_weight *a,
+			  const struct function_weight *b);
+
+/* For each call node, whether `function` is on its path. The caller frees it. */
+bool *calls_within(const struct calls *calls, function_id function);
 
 /* Orders two functions by name, then by place, so that no order shown depends on ids. */
 int compare_functions(const struct trace *trace, function_id a, function_id b);

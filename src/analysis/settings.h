@@ -2,6 +2,7 @@
 #ifndef TRAWL_ANALYSIS_SETTINGS_H
 #define TRAWL_ANALYSIS_SETTINGS_H
 
+#include "analysis/source.h"
 #include "model/times.h"
 
 enum {
@@ -21,6 +22,8 @@ struct settings {
 
 	char own[SETTING_TEXT_SIZE]; /* Matches the application's functions; "" means guess. */
 	enum time_style time;
+
+	struct source_paths source_paths; /* Set by options and a command of their own. */
 };
 
 enum setting_type {

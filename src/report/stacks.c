@@ -116,7 +116,7 @@ write_functions(const struct report *report, const struct profile *profile)
 	rows_end(rows, list.rows.count);
 	buffer_free(&label);
 	origins_free(origins);
-	array_free(&list.rows);
+	function_list_free(&list);
 }
 
 bool

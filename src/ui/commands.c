@@ -391,6 +391,9 @@ run_command(struct shell *shell, const struct request *request)
 		else
 			show_settings(shell);
 		break;
+	case ACTION_MAP_SOURCE:
+		good = source_paths_add(&shell->settings.source_paths, text, &error);
+		break;
 	case ACTION_MAP:
 		good = map_keys(&shell->keymap, text, &error);
 		break;

@@ -32,7 +32,8 @@ dispatch_must_wait(const struct shell *shell, const struct request *request)
 		return false;
 	if (request->action == ACTION_SEARCH && !shell->layout.pager)
 		return layout_pending(&shell->layout, false); /* It may go on to other panes. */
-	if (request->action == ACTION_TRANSFORM || request->action == ACTION_INVERT)
+	if (request->action == ACTION_TRANSFORM || request->action == ACTION_SOURCE ||
+	    request->action == ACTION_INVERT)
 		return layout_pending(&shell->layout,
 				      false); /* They are about the view's cursor. */
 	return pane_pending(pane, false);
@@ -174,6 +175,23 @@ for_each_query(struct layout *layout, void (*visit)(struct query *query))
 				visit(*query);
 }
 
+/* From the source itself, it goes back. */
+static void
+show_source(struct session *session, struct layout *layout)
+{
+	struct place *place = &layout->places[SLOT_VIEWS];
+	struct pane *focused = layout_focused(layout);
+	struct spot spot = layout_spot(layout);
+
+	if (focused && focused->type == &source_pane)
+		place->tab = place->last_tab;
+	else if (!layout_show(layout, &source_pane))
+		session_complain(session, "This trace has no line numbers.");
+	else if (spot.function)
+		state_choose(&session->state, session->trace, spot.function);
+	array_free(&spot.path);
+}
+
 static bool
 act_for_shell(struct shell *shell, const struct request *request)
 {
@@ -185,6 +203,9 @@ act_for_shell(struct shell *shell, const struct request *request)
 		break;
 	case ACTION_HELP:
 		show_help(shell);
+		break;
+	case ACTION_SOURCE:
+		show_source(&shell->session, layout);
 		break;
 	case ACTION_INFO:
 		show_info(shell);
@@ -238,6 +259,9 @@ dispatch(struct shell *shell, const struct request *request)
 		shell->layout.focus = pane->type->slot;
 	if (pane && pane->type->act)
 		reaction = pane->type->act(pane, request);
+	if (shell->session.wanted_view)
+		layout_show(&shell->layout, shell->session.wanted_view);
+	shell->session.wanted_view = NULL;
 	if (reaction == REACTION_SHOW_VIEW)
 		show_view(&shell->layout);
 	if (reaction != REACTION_IGNORED || (pane && act_for_pane(shell, pane, request)) ||

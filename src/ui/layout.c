@@ -44,6 +44,36 @@ layout_focused(const struct layout *layout)
 	return layout->pager ? layout->pager : layout_pane(layout, layout->focus);
 }
 
+bool
+layout_show(struct layout *layout, const struct pane_type *type)
+{
+	struct place *place = &layout->places[type->slot];
+
+	for (size_t tab = 0; tab < place->tabs.count; tab++) {
+		if (place->tabs.items[tab]->type != type)
+			continue;
+		if (tab != place->tab)
+			place->last_tab = place->tab;
+		place->tab = tab;
+		layout->focus = type->slot;
+		layout_set_pager(layout, NULL);
+		return true;
+	}
+	return false;
+}
+
+struct spot
+layout_spot(const struct layout *layout)
+{
+	struct pane *panes[] = { layout_focused(layout), layout_pane(layout, SLOT_VIEWS) };
+	struct spot spot = { 0 };
+
+	for (size_t i = 0; i < COUNT_OF(panes) && !spot.function; i++)
+		if (panes[i] && panes[i]->type->spot)
+			panes[i]->type->spot(panes[i], &spot);
+	return spot;
+}
+
 void
 layout_set_pager(struct layout *layout, struct pane *pager)
 {

@@ -8,8 +8,9 @@
 struct place {
 	ARRAY(struct pane *) tabs;
 	size_t tab;
-	int extra; /* Lines that the user has added or taken away. */
-	int top;   /* The screen line of its title, or -1 if it is out of sight. */
+	size_t last_tab; /* The one that layout_show() left. */
+	int extra;       /* Lines that the user has added or taken away. */
+	int top;         /* The screen line of its title, or -1 if it is out of sight. */
 };
 
 struct layout {
@@ -27,6 +28,12 @@ void layout_free(struct layout *layout);
 /* The current tab of a slot, and the pane that gets the keys. NULL if there is none. */
 struct pane *layout_pane(const struct layout *layout, enum slot slot);
 struct pane *layout_focused(const struct layout *layout);
+
+/* Gives the focus to the pane of this type. Returns false if the trace has none. */
+bool layout_show(struct layout *layout, const struct pane_type *type);
+
+/* What is under the cursor of the focused pane, or else of the view on show. Free its path. */
+struct spot layout_spot(const struct layout *layout);
 
 /* Takes over `pager`, which may be NULL, in place of any that is open. */
 void layout_set_pager(struct layout *layout, struct pane *pager);

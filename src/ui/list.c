@@ -63,6 +63,12 @@ list_go(struct list *list, size_t row)
 	step_to(list, row);
 }
 
+void
+list_centre(struct list *list)
+{
+	set_top(list, minus(list->cursor, (page_of(list) - 1) / 2));
+}
+
 bool
 list_act(struct list *list, const struct request *request)
 {
@@ -105,7 +111,7 @@ list_act(struct list *list, const struct request *request)
 		scroll_to(list, minus(list->top, count));
 		break;
 	case ACTION_SCROLL_MIDDLE:
-		set_top(list, minus(list->cursor, (page - 1) / 2));
+		list_centre(list);
 		break;
 	case ACTION_SCROLL_TOP:
 		set_top(list, list->cursor);

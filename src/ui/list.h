@@ -22,6 +22,9 @@ void list_fit(struct list *list, int height);
 /* Moves the cursor, scrolling as little as will show it, or centring it if it was far away. */
 void list_go(struct list *list, size_t row);
 
+/* Scrolls the cursor to the middle. */
+void list_centre(struct list *list);
+
 /* Carries out a vertical motion of GROUP_MOVE. Returns false for any other action. */
 bool list_act(struct list *list, const struct request *request);
 

@@ -4,10 +4,8 @@
 #include "analysis/tree.h"
 
 const struct pane_type *const pane_types[] = {
-	&workers_pane,
-	&points_pane,
-	&tree_pane,
-	NULL,
+	&workers_pane,   &points_pane, &tree_pane, &functions_pane,
+	&butterfly_pane, &source_pane, NULL,
 };
 
 struct pane *
@@ -108,19 +106,17 @@ pane_follow(struct pane *pane)
 	const char *name = pane->session->state.function;
 	uint64_t known = pane->chosen;
 
-	pane->chosen = name ? hash_bytes(name, strlen(name)) : 0;
+	pane->chosen =
+		name ? hash_mix(hash_bytes(name, strlen(name)), pane->session->state.namesake) : 0;
 	return pane->chosen != known ? name : NULL;
 }
 
 void
 pane_choose(struct pane *pane, function_id function)
 {
-	struct state *state = &pane->session->state;
-
 	if (!pane->focused || !function)
 		return;
-	free(state->function);
-	state->function = copy_string(function_name(pane->session->trace, function));
+	state_choose(&pane->session->state, pane->session->trace, function);
 	pane_follow(pane);
 }
 

@@ -130,6 +130,7 @@ struct pane_type {
 extern const struct pane_type *const pane_types[];
 
 extern const struct pane_type workers_pane, points_pane, tree_pane;
+extern const struct pane_type functions_pane, butterfly_pane, source_pane;
 
 /* See query.h. `query` must be part of the pane's own struct. */
 bool pane_ask(struct pane *pane, struct query *query, const struct question *question);

@@ -9,14 +9,21 @@ forget_future(struct session *session)
 }
 
 void
+session_step(struct session *session, struct state *next)
+{
+	array_push(&session->past, session->state);
+	forget_future(session);
+	session->state = *next;
+}
+
+void
 session_commit(struct session *session, struct state *next)
 {
-	if (state_same(&session->state, next)) {
-		state_free(&session->state);
-	} else {
-		array_push(&session->past, session->state);
-		forget_future(session);
+	if (!state_same(&session->state, next)) {
+		session_step(session, next);
+		return;
 	}
+	state_free(&session->state);
 	session->state = *next;
 }
 

@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "ui/state.h"
 
+struct pane_type;
 struct queries;
 struct settings;
 
@@ -15,11 +16,14 @@ enum {
 struct session {
 	struct trace *trace;
 	struct settings *settings;
-	bool ascii; /* For glyph_text(). */
+	bool ascii;            /* For glyph_text(). */
+	struct pane *timeline; /* For a view that shares its axis; NULL if there is none. */
 
 	/* A pane may change `window`, `cursor`, `function` and `inverted` in place: that is no undo
 	 * step, though undo restores them. Anything else goes through session_commit(). */
 	struct state state;
+
+	const struct pane_type *wanted_view; /* An action may set it, to have that view shown. */
 
 	/* The rest is the shell's. */
 	ARRAY(struct state) past, future;
@@ -38,6 +42,9 @@ struct session {
  *	session_commit(session, &next);
  */
 void session_commit(struct session *session, struct state *next);
+
+/* The same, but always an undo step: for a walk from function to function. */
+void session_step(struct session *session, struct state *next);
 
 /* These return false if there is nowhere to go. */
 bool session_undo(struct session *session);

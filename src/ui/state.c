@@ -1,5 +1,7 @@
 #include "ui/state.h"
 
+#include "analysis/names.h"
+
 struct state
 state_copy(const struct state *state)
 {
@@ -38,6 +40,13 @@ set_text(char **field, const char *text)
 {
 	free(*field);
 	*field = copy_string(text);
+}
+
+void
+state_choose(struct state *state, const struct trace *trace, function_id function)
+{
+	set_text(&state->function, function_name(trace, function));
+	state->namesake = function;
 }
 
 static void

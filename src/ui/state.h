@@ -11,14 +11,17 @@ struct state {
 	/* The range, tracks, task, site and metric that the user set. It drives the list of points,
 	 * and its filters are on that list's rows, not on stacks. */
 	struct selection scope;
-	struct range window; /* What the timeline shows. */
-	int64_t cursor;      /* The timeline's cursor: a time within the window. */
-	char *function;      /* The full name of the chosen function, or NULL. */
-	bool inverted;       /* Views of stacks start from the leaves. */
+	struct range window;  /* What the timeline shows. */
+	int64_t cursor;       /* The timeline's cursor: a time within the window. */
+	char *function;       /* The full name of the chosen function, or NULL. */
+	function_id namesake; /* Which of those with that name, if it is still one of them. */
+	bool inverted;        /* Views of stacks start from the leaves. */
 };
 
 struct state state_copy(const struct state *state);
 void state_free(struct state *state);
+
+void state_choose(struct state *state, const struct trace *trace, function_id function);
 
 /* Whether the two differ in nothing that undo cares about: the window and cursor do not count. */
 bool state_same(const struct state *a, const struct state *b);

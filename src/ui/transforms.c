@@ -1,18 +1,5 @@
 #include "ui/transforms.h"
 
-/* Asks the focused pane, or else the view on show. */
-static struct spot
-find_spot(const struct layout *layout)
-{
-	struct pane *panes[] = { layout_focused(layout), layout_pane(layout, SLOT_VIEWS) };
-	struct spot spot = { 0 };
-
-	for (size_t i = 0; i < COUNT_OF(panes) && !spot.function; i++)
-		if (panes[i] && panes[i]->type->spot)
-			panes[i]->type->spot(panes[i], &spot);
-	return spot;
-}
-
 static bool
 take_path(struct transform *transform, const struct trace *trace, const struct spot *spot,
 	  struct error *error)
@@ -115,7 +102,7 @@ add_transform(struct shell *shell, const char *text, struct error *error)
 	if (operand == OPERAND_NONE) {
 		good = transform_parse(text, session->trace, &transform, error);
 	} else {
-		struct spot spot = find_spot(&shell->layout);
+		struct spot spot = layout_spot(&shell->layout);
 
 		good = take_operand(&transform, session->trace, &spot, error);
 		array_free(&spot.path);

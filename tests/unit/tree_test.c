@@ -260,7 +260,7 @@ TEST(functions_count_recursion_once)
 			selves += row->self;
 		}
 		assert_true(selves == naive_weight(world, starts_with, ""));
-		array_free(&list.rows);
+		function_list_free(&list);
 		tree_free(tree);
 		world_free(world);
 	}
@@ -283,7 +283,7 @@ TEST(a_partial_sort_brings_the_heaviest_forward)
 		sort_functions(&list, wanted);
 		for (size_t i = 0; i < MIN(wanted, 100); i++)
 			assert_true(list.rows.items[i].self == (double) (99 - i));
-		array_free(&list.rows);
+		function_list_free(&list);
 	}
 }
 

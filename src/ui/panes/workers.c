@@ -123,6 +123,7 @@ init(struct pane *pane)
 	struct label_measure measure = { pane->session->trace, sizeof("all") - 1 };
 
 	each_lane(measure.trace, measure_label, &measure);
+	pane->session->timeline = pane;
 	self->label_width = measure.width;
 	self->worst_ever = longest_poll(measure.trace, whole_trace(measure.trace));
 	pane->list.header = HEADER_LINES;

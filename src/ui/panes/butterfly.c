@@ -1,0 +1,456 @@
+/* The chosen function: when it ran, its callers above it and its callees below. */
+#include "analysis/butterfly.h"
+
+#include "analysis/activity.h"
+#include "analysis/names.h"
+#include "analysis/timeline.h"
+#include "ui/panes/function_view.h"
+#include "ui/panes/workers.h"
+
+#include <math.h>
+
+struct butterfly_view {
+	struct function_view base;
+	struct query activity;
+	struct butterfly butterfly;
+	struct wing_rows rows; /* Empty if there is no centre. */
+	function_id centre;
+	uint32_t bookmark;
+	int height;
+};
+
+static void *
+run_activity(const struct query_input *input, struct progress *progress, struct error *error)
+{
+	return function_activity(input->trace, input->basis, input->selection,
+				 *(const struct activity_request *) input->parameters, progress,
+				 error);
+}
+
+static size_t
+size_of_activity(const void *activity)
+{
+	return (size_t) ((const struct activity *) activity)->request.cells * sizeof(double);
+}
+
+static const struct query_type activity_query = { run_activity, free, size_of_activity };
+
+static struct butterfly_view *
+view_of(struct pane *pane)
+{
+	return (struct butterfly_view *) pane;
+}
+
+static const struct wing_node *
+node_at(const struct butterfly_view *view, size_t row)
+{
+	return &view->butterfly.nodes.items[view->rows.items[row]];
+}
+
+/* NULL if there are no rows. */
+static const struct wing_node *
+cursor_node(struct pane *pane)
+{
+	return pane->list.count ? node_at(view_of(pane), pane->list.cursor) : NULL;
+}
+
+/* Either root is on the centre's row. */
+static size_t
+row_of(const struct wing_rows *rows, uint32_t node)
+{
+	for (size_t row = 0; row < rows->count; row++)
+		if (rows->items[row] == MAX(node, WING_CALLEES))
+			return row;
+	return 0;
+}
+
+/* Lists the rows again, with the cursor on `node`. Callers open upwards, so the list scrolls to
+ * keep the cursor on its line of the screen. */
+static void
+show_node(struct butterfly_view *view, uint32_t node)
+{
+	struct list *list = &view->base.pane.list;
+	size_t line = list->cursor - list->top, row;
+
+	butterfly_list(&view->butterfly, false, &view->rows);
+	row = row_of(&view->rows, node);
+	list->count = view->rows.count;
+	list->cursor = row;
+	list->top = row - MIN(line, row);
+	list_go(list, row);
+}
+
+static void
+find_centre(struct butterfly_view *view)
+{
+	struct pane *pane = &view->base.pane;
+
+	butterfly_free(&view->butterfly);
+	view->rows.count = 0;
+	view->centre = view_chosen(&view->base);
+	list_set_count(&pane->list, 0);
+	if (view->centre) {
+		butterfly_init(&view->butterfly, view_profile(&view->base), view->centre);
+		show_node(view, WING_CALLEES);
+		list_centre(&pane->list);
+	}
+}
+
+/* NULL for a profile without time. */
+static const struct workers *
+timeline_of(const struct session *session)
+{
+	return (const struct workers *) session->timeline;
+}
+
+static void
+ask_activity(struct butterfly_view *view)
+{
+	const struct session *session = view->base.pane.session;
+	const struct selection *selection = &session->state.selection;
+	struct activity_request request = { session->state.window, timeline_of(session)->cells,
+					    view->centre };
+
+	view->activity.background = true;
+	pane_ask(&view->base.pane, &view->activity,
+		 &(struct question){
+			 .type = &activity_query,
+			 .key = selection_hash(selection, SELECTION_ALL & ~SELECTION_RANGE),
+			 .selection = selection,
+			 .parameters = &request,
+			 .parameters_size = sizeof(request),
+			 .basis = &view->base.calls,
+		 });
+}
+
+static bool
+has_strip(const struct pane *pane)
+{
+	return timeline_of(pane->session) && pane->height > 3;
+}
+
+static bool
+has_headings(const struct pane *pane)
+{
+	return pane->height > 4 + has_strip(pane);
+}
+
+static void
+update(struct pane *pane)
+{
+	struct butterfly_view *view = view_of(pane);
+	bool changed = view_ask(&view->base);
+
+	pane->list.header = has_strip(pane) + has_headings(pane);
+	list_fit(&pane->list, pane->height);
+	if (pane_follow(pane) || changed)
+		find_centre(view);
+	else if (pane->height != view->height)
+		list_centre(&pane->list);
+	view->height = pane->height;
+	pane_choose(pane, view->centre);
+	if (view->centre && has_strip(pane) && view->base.calls.result && !view->base.calls.pending)
+		ask_activity(view);
+}
+
+static void
+free_view(struct pane *pane)
+{
+	butterfly_free(&view_of(pane)->butterfly);
+	array_free(&view_of(pane)->rows);
+}
+
+/* When the centre ran, under the timeline's own cells. What the selection leaves out is faint.
+ * Marks for events that belong to the function go on top of these cells. */
+static void
+draw_strip(const struct butterfly_view *view, const struct canvas *canvas)
+{
+	const struct session *session = view->base.pane.session;
+	const struct activity *activity = view->activity.result;
+	struct range selected = session->state.selection.range;
+	int x = timeline_of(session)->gutter;
+
+	canvas_text(canvas, 1, 0, x - 2, STYLE_FAINT, "ran");
+	if (!activity || activity->request.function != view->centre)
+		return;
+	for (int cell = 0; cell < activity->request.cells; cell++) {
+		struct range time =
+			window_cell(activity->request.window, activity->request.cells, cell);
+		bool inside = time.end > selected.start && time.start <= selected.end;
+		double weight = activity->cells[cell];
+
+		if (weight > 0)
+			canvas_fill(canvas, x + cell, 0, 1, inside ? STYLE_BUSY : STYLE_FAINT,
+				    GLYPH_LEVEL - 1 +
+					    (int) ceil(weight / activity->peak * GLYPH_LEVELS));
+		else
+			canvas_fill(canvas, x + cell, 0, 1, STYLE_FAINT, GLYPH_DOT);
+	}
+}
+
+static enum glyph
+glyph_of(const struct wing_node *node)
+{
+	if (!node->opened)
+		return GLYPH_CLOSED;
+	return node->wing == WING_CALLERS ? GLYPH_UP : GLYPH_OPEN;
+}
+
+/* `shift` is the indentation that has scrolled off to the left. */
+static void
+draw_row(const struct butterfly_view *view, const struct canvas *canvas, size_t row,
+	 struct figure_widths widths, uint32_t shift)
+{
+	const struct profile *profile = view->butterfly.profile;
+	const struct wing_node *node = node_at(view, row);
+	int y = list_line(&view->base.pane.list, row);
+	int x = draw_figure(canvas, 1, y, widths, profile, node->total);
+
+	widths.share = 0;
+	if (node->wing == WING_CALLEES)
+		draw_figure(canvas, x, y, widths, profile, node->self);
+	x += widths.value + 2;
+	if (node->indent < shift)
+		canvas_fill(canvas, x - 1, y, 1, STYLE_FAINT, GLYPH_ELLIPSIS);
+	else
+		x += 2 * (int) MIN(node->indent - shift, (uint32_t) canvas->width);
+	if (node->depth == 0)
+		canvas_fill(canvas, x, y, 1, STYLE_ACCENT | STYLE_BOLD, GLYPH_BULLET);
+	else if (node->has_children)
+		canvas_fill(canvas, x, y, 1, STYLE_FAINT, glyph_of(node));
+	view_draw_function(&view->base, canvas, x + 2, y, node->function, node->frame,
+			   inlining_note(node->marks), node->depth == 0 ? STYLE_BOLD : 0);
+}
+
+static void
+draw(struct pane *pane, const struct canvas *canvas)
+{
+	const struct butterfly_view *view = view_of(pane);
+	uint32_t step = (uint32_t) MAX(canvas->width / 16, 1), steps;
+	struct figure_widths widths;
+
+	if (!cursor_node(pane)) {
+		view_draw_nothing(&view->base, canvas);
+		return;
+	}
+	widths = figure_widths(view->butterfly.profile);
+	steps = cursor_node(pane)->indent / step;
+	if (has_strip(pane))
+		draw_strip(view, canvas);
+	if (has_headings(pane)) {
+		int y = pane->list.header - 1;
+		int x = draw_figure_heading(canvas, 1, y, widths, "total");
+
+		canvas_printf(canvas, x, y, STYLE_HEADING, "%*s  callers above %s, callees below",
+			      widths.value, "self", glyph_text(canvas->ascii, GLYPH_BULLET));
+	}
+	for (size_t row = pane->list.top; row < list_end(&pane->list); row++)
+		draw_row(view, canvas, row, widths, steps < 2 ? 0 : (steps - 1) * step);
+	list_draw_cursor(&pane->list, canvas, pane->focused, 1 + widths.value);
+}
+
+/* One step of `h` or `l`, or of `zc`. Returns the cursor's new node. */
+static uint32_t
+step_sideways(struct butterfly *butterfly, uint32_t id, enum action action)
+{
+	struct wing_node node = butterfly->nodes.items[id];
+
+	if (action == ACTION_RIGHT) {
+		butterfly_open(butterfly, id, true);
+		return node.has_children ? butterfly->nodes.items[id].first_child : id;
+	}
+	if (!node.opened || !node.has_children) {
+		id = node.parent;
+		if (action == ACTION_LEFT)
+			return id;
+	}
+	butterfly_open(butterfly, id, false);
+	return id;
+}
+
+/* The centre stands for both wings. */
+static void
+open_below(struct butterfly_view *view, uint32_t node, bool open)
+{
+	bool whole = butterfly_open_below(&view->butterfly, node, open);
+
+	if (node == WING_CALLEES)
+		whole &= butterfly_open_below(&view->butterfly, WING_CALLERS, open);
+	if (!whole)
+		session_say(view->base.pane.session,
+			    "Too many rows to open at once; l opens more.");
+}
+
+static void
+recentre(struct session *session, function_id function)
+{
+	struct state next = state_copy(&session->state);
+
+	state_choose(&next, session->trace, function);
+	session_step(session, &next);
+}
+
+static enum reaction
+act(struct pane *pane, const struct request *request)
+{
+	struct butterfly_view *view = view_of(pane);
+	struct butterfly *butterfly = &view->butterfly;
+	uint32_t node;
+
+	if (!cursor_node(pane))
+		return REACTION_IGNORED;
+	node = view->rows.items[pane->list.cursor];
+	switch (request->action) {
+	case ACTION_SELECT:
+		if (cursor_node(pane)->function != view->centre)
+			recentre(pane->session, cursor_node(pane)->function);
+		node = WING_CALLEES;
+		break;
+	case ACTION_LEFT:
+	case ACTION_RIGHT:
+	case ACTION_CLOSE:
+		for (size_t i = 0; i < (size_t) request->count && i < butterfly->nodes.count; i++)
+			node = step_sideways(butterfly, node, request->action);
+		break;
+	case ACTION_OPEN:
+	case ACTION_TOGGLE:
+		butterfly_open(butterfly, node,
+			       request->action == ACTION_OPEN || !cursor_node(pane)->opened);
+		break;
+	case ACTION_OPEN_BELOW:
+		open_below(view, node, true);
+		break;
+	case ACTION_OPEN_ALL:
+		open_below(view, WING_CALLEES, true);
+		break;
+	case ACTION_CLOSE_ALL:
+		open_below(view, node = WING_CALLEES, false);
+		break;
+	case ACTION_HEAVIEST:
+		if (node == WING_CALLEES) {
+			butterfly_open_heaviest(butterfly, WING_CALLERS);
+			butterfly_open_heaviest(butterfly, WING_CALLEES);
+		} else {
+			butterfly_open_heaviest(butterfly, node);
+		}
+		break;
+	default:
+		return REACTION_IGNORED;
+	}
+	show_node(view, node);
+	return REACTION_DONE;
+}
+
+static const char *
+hints(UNUSED struct pane *pane)
+{
+	return "Enter centre  h/l close/open  e heaviest  gd source";
+}
+
+static void
+detail(struct pane *pane, struct buffer *out)
+{
+	const struct wing_node *node = cursor_node(pane);
+
+	if (!node)
+		return;
+	if (node->depth > 0)
+		buffer_add(out, node->wing == WING_CALLERS ? "Caller " : "Callee ");
+	describe_function(out, pane->session->trace, node->function, node->frame);
+}
+
+static void
+details(struct pane *pane, struct buffer *out)
+{
+	const struct wing_node *node = cursor_node(pane);
+
+	if (!node)
+		return;
+	describe_function_fully(out, view_of(pane)->butterfly.profile, node->function, node->frame,
+				node->total, node->self);
+	if (node->wing == WING_CALLERS)
+		buffer_printf(out, "\nThe figures are those of %s when reached from here.\n",
+			      function_name(pane->session->trace, view_of(pane)->centre));
+}
+
+static void
+symbol(struct pane *pane, struct buffer *out)
+{
+	if (cursor_node(pane))
+		buffer_add(out, function_name(pane->session->trace, cursor_node(pane)->function));
+}
+
+static void
+spot(struct pane *pane, struct spot *spot)
+{
+	const struct wing_node *node = cursor_node(pane);
+
+	if (node) {
+		spot->function = node->function;
+		spot->category = pane->session->trace->stacks.frames.items[node->frame].category;
+	}
+}
+
+/* Looks through both wings at full depth, and opens the way to the hit. */
+static struct hits
+search(struct pane *pane, struct regex *regex, enum search_way way)
+{
+	struct butterfly_view *view = view_of(pane);
+	struct wing_rows all = { 0 };
+	struct hits hits = { 0 };
+	size_t here, rank = 0;
+
+	if (!cursor_node(pane))
+		return hits;
+	hits.more = !butterfly_list(&view->butterfly, true, &all);
+	here = row_of(&all, view->rows.items[pane->list.cursor]) + (way == SEARCH_FORWARD);
+	for (size_t row = 0; row < all.count; row++) {
+		if (function_is_hit(pane->session->trace,
+				    view->butterfly.nodes.items[all.items[row]].function, regex)) {
+			all.items[hits.count++] = all.items[row];
+			rank += row < here;
+		}
+	}
+	if (hits.count > 0) {
+		rank = (rank + hits.count - (way == SEARCH_BACKWARD)) % hits.count;
+		hits.position = rank + 1;
+		butterfly_reveal(&view->butterfly, all.items[rank]);
+		show_node(view, all.items[rank]);
+	}
+	array_free(&all);
+	return hits;
+}
+
+static void
+bookmark(struct pane *pane, bool restore)
+{
+	struct butterfly_view *view = view_of(pane);
+
+	if (!restore) {
+		view->bookmark = view->butterfly.clock;
+	} else if (cursor_node(pane)) {
+		butterfly_rewind(&view->butterfly, view->bookmark);
+		show_node(view, WING_CALLEES);
+	}
+}
+
+const struct pane_type butterfly_pane = {
+	.name = "Calls",
+	.slot = SLOT_VIEWS,
+	.groups = GROUP_TREE,
+	.size = sizeof(struct butterfly_view),
+	.applies = trace_has_stacks,
+	.free = free_view,
+	.update = update,
+	.title = view_title,
+	.draw = draw,
+	.act = act,
+	.hints = hints,
+	.detail = detail,
+	.details = details,
+	.copy = symbol,
+	.symbol = symbol,
+	.spot = spot,
+	.search = search,
+	.bookmark = bookmark,
+};

@@ -1,0 +1,253 @@
+#include "ui/panes/function_view.h"
+
+#include "analysis/names.h"
+#include "analysis/origin.h"
+#include "analysis/settings.h"
+#include "analysis/tree.h"
+#include "base/regex.h"
+#include "base/text.h"
+#include "ui/panes/tree_queries.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum {
+	SHARE_WIDTH = 7,
+};
+
+bool
+trace_has_stacks(const struct trace *trace)
+{
+	return trace->metrics.count > 0 && trace->stacks.nodes.count > 1;
+}
+
+bool
+view_ask(struct function_view *view)
+{
+	struct pane *pane = &view->pane;
+	const struct selection *selection = &pane->session->state.selection;
+	const char *own = pane->session->settings->own;
+	struct question origins = { .type = &origins_query, .key = hash_bytes(own, strlen(own)) };
+	struct question calls = { .type = &calls_query,
+				  .key = selection_hash(selection, SELECTION_SHAPE),
+				  .selection = selection };
+	struct question tree = { .type = &tree_query,
+				 .key = selection_hash(selection, SELECTION_ALL),
+				 .selection = selection };
+
+	pane_ask(pane, &view->origins, &origins);
+	pane_ask(pane, &view->calls, &calls);
+	tree.basis = view->calls.result ? &view->calls : NULL;
+	return !view->calls.pending && pane_ask(pane, &view->tree, &tree);
+}
+
+const struct profile *
+view_profile(const struct function_view *view)
+{
+	const struct tree *tree = view->tree.result;
+
+	return tree && !profile_is_empty(&tree->profile) ? &tree->profile : NULL;
+}
+
+bool
+view_is_stale(const struct function_view *view)
+{
+	return view->calls.pending || view->tree.pending;
+}
+
+function_id
+view_chosen(const struct function_view *view)
+{
+	const struct profile *profile = view_profile(view);
+	const struct state *state = &view->pane.session->state;
+	const struct trace *trace = view->pane.session->trace;
+	string_id name = state->function ? strings_find(&trace->strings, state->function) : 0;
+	function_id chosen = 0;
+	double heaviest = -1;
+
+	for (call_id call = 1; profile && call < profile->calls->count; call++) {
+		const struct call_weight *weight = &profile->weights[call];
+		function_id function = profile->calls->nodes[call].function;
+		double size = fabs(state->function ? weight->total : weight->self);
+
+		if (weight->peak == 0 ||
+		    (state->function && trace->stacks.functions.items[function].name != name))
+			continue;
+		if (state->function && function == state->namesake)
+			return function;
+		if (size > heaviest) {
+			heaviest = size;
+			chosen = function;
+		}
+	}
+	return chosen;
+}
+
+void
+view_title(struct pane *pane, UNUSED struct buffer *left, struct buffer *right)
+{
+	const struct profile *profile = view_profile((struct function_view *) pane);
+
+	if (profile)
+		buffer_printf(right, "%s %s %s", trace_text(profile->trace, profile->metric->name),
+			      glyph_text(pane->session->ascii, GLYPH_SEPARATOR),
+			      format_value(profile->metric->unit, profile->weights[0].total).text);
+}
+
+void
+view_draw_nothing(const struct function_view *view, const struct canvas *canvas)
+{
+	const struct session *session = view->pane.session;
+	const struct tree *tree = view->tree.result;
+	struct buffer why = { 0 };
+
+	if (pane_pending(&view->pane, false))
+		return;
+	if (!tree) {
+		canvas_printf(canvas, 1, 0, STYLE_ALERT, "%s", view->tree.error.message);
+		return;
+	}
+	if (view_profile(view) && session->state.function) {
+		buffer_add(&why, "no samples of ");
+		short_name(&why, session->state.function);
+		buffer_add(&why, " in this selection");
+	} else {
+		explain_no_stacks(&why, session->trace, &session->state.selection,
+				  &tree->profile.tally);
+	}
+	canvas_printf(canvas, 1, 0, STYLE_PLAIN, "%s", buffer_text(&why));
+	canvas_printf(canvas, 1, 1, STYLE_FAINT,
+		      "u goes back, Backspace widens the selection, gt shows another view");
+	buffer_free(&why);
+}
+
+struct figure_widths
+figure_widths(const struct profile *profile)
+{
+	enum unit unit = profile->metric->unit;
+	int widest = (int) strlen(format_value(unit, profile->magnitude).text);
+	int least = unit == UNIT_BYTES || unit == UNIT_NANOSECONDS ? 8 : 5;
+
+	return (struct figure_widths){ 1 + profile->is_diff + MAX(widest, least),
+				       profile_has_shares(profile) ? SHARE_WIDTH : 0 };
+}
+
+int
+draw_figure_heading(const struct canvas *canvas, int x, int y, struct figure_widths widths,
+		    const char *heading)
+{
+	canvas_right(canvas, x, y, widths.value, STYLE_HEADING, heading);
+	if (widths.share > 0)
+		canvas_right(canvas, x + widths.value, y, widths.share, STYLE_HEADING, "%");
+	return x + widths.value + widths.share;
+}
+
+int
+draw_figure(const struct canvas *canvas, int x, int y, struct figure_widths widths,
+	    const struct profile *profile, double value)
+{
+	struct figure figure =
+		(profile->is_diff ? format_change : format_value)(profile->metric->unit, value);
+
+	if (value == 0)
+		canvas_fill(canvas, x + widths.value - 1, y, 1, STYLE_FAINT, GLYPH_DASH);
+	else
+		canvas_right(canvas, x, y, widths.value, STYLE_PLAIN, figure.text);
+	if (value != 0 && widths.share > 0)
+		canvas_printf(canvas, x + widths.value, y, STYLE_FIGURE, "%*.1f%%",
+			      widths.share - 1, 100 * value / profile->magnitude);
+	return x + widths.value + widths.share;
+}
+
+/* Appends `prefix` and "file:line", if the file is known. */
+static void
+add_place(struct buffer *out, const struct trace *trace, function_id id, frame_id at,
+	  const char *prefix, bool whole_path)
+{
+	const struct frame *frame = &trace->stacks.frames.items[at];
+	const struct function *function = &trace->stacks.functions.items[id];
+	const char *file = trace_text(trace, frame->file ? frame->file : function->file);
+	uint32_t line = frame->line ? frame->line : function->line;
+
+	if (!*file)
+		return;
+	buffer_printf(out, "%s%s", prefix, whole_path ? file : base_name(file));
+	if (line)
+		buffer_printf(out, ":%" PRIu32, line);
+}
+
+void
+view_draw_function(const struct function_view *view, const struct canvas *canvas, int x, int y,
+		   function_id function, frame_id frame, const char *note, unsigned modifiers)
+{
+	const struct trace *trace = view->pane.session->trace;
+	const struct origins *origins = view->origins.result;
+	enum origin origin = origins ? origin_of(origins, function) : ORIGIN_DEPENDENCY;
+	unsigned style = origin == ORIGIN_OWN      ? STYLE_OWN
+			 : origin == ORIGIN_KERNEL ? STYLE_KERNEL
+						   : STYLE_PLAIN;
+	struct buffer label = { 0 }, place = { 0 };
+	int end = canvas->width - 1;
+
+	short_name(&label, function_name(trace, function));
+	if (origins && origin != ORIGIN_OWN)
+		buffer_add(&place, origin_package(origins, function).text);
+	if (place.size == 0)
+		add_place(&place, trace, function, frame, "", false);
+	if (place.size == 0)
+		buffer_add(&place,
+			   base_name(trace_text(trace,
+						trace->stacks.functions.items[function].library)));
+	x = canvas_name(canvas, x, y, end - x, style | modifiers, buffer_text(&label));
+	if (place.size > 0 && x + 2 + text_width(place.bytes) <= end)
+		end = canvas_right(canvas, x, y, end - x, STYLE_FAINT, place.bytes) - 1;
+	if (x + text_width(note) <= end)
+		canvas_text(canvas, x, y, end - x, STYLE_FAINT, note);
+	buffer_free(&label);
+	buffer_free(&place);
+}
+
+void
+describe_function(struct buffer *out, const struct trace *trace, function_id function,
+		  frame_id frame)
+{
+	buffer_add(out, function_name(trace, function));
+	add_place(out, trace, function, frame, " at ", false);
+}
+
+static void
+add_figure(struct buffer *out, const struct profile *profile, const char *title, double value)
+{
+	enum unit unit = profile->metric->unit;
+
+	buffer_printf(out, "\n%-9s%s of %s", title, format_value(unit, value).text,
+		      format_value(unit, profile->magnitude).text);
+	if (profile_has_shares(profile))
+		buffer_printf(out, " (%.1f%%)", 100 * value / profile->magnitude);
+}
+
+void
+describe_function_fully(struct buffer *out, const struct profile *profile, function_id function,
+			frame_id frame, double total, double self)
+{
+	const struct trace *trace = profile->trace;
+	string_id library = trace->stacks.functions.items[function].library;
+
+	buffer_printf(out, "%s\n", function_name(trace, function));
+	add_figure(out, profile, "Total", total);
+	add_figure(out, profile, "Self", self);
+	add_place(out, trace, function, frame, "\nSource   ", true);
+	if (library)
+		buffer_printf(out, "\nLibrary  %s", trace_text(trace, library));
+	buffer_add(out, "\n");
+}
+
+bool
+function_is_hit(const struct trace *trace, function_id id, const struct regex *regex)
+{
+	const struct function *function = &trace->stacks.functions.items[id];
+
+	return regex_matches(regex, trace_text(trace, function->name)) ||
+	       (function->file && regex_matches(regex, trace_text(trace, function->file))) ||
+	       (function->library && regex_matches(regex, trace_text(trace, function->library)));
+}

@@ -1,0 +1,64 @@
+/* What the views about functions share: the list, the butterfly and the source. */
+#ifndef TRAWL_UI_PANES_FUNCTION_VIEW_H
+#define TRAWL_UI_PANES_FUNCTION_VIEW_H
+
+#include "analysis/calls.h"
+#include "ui/pane.h"
+
+/* Whether there is anything for a view of stacks to show. */
+bool trace_has_stacks(const struct trace *trace);
+
+/* The start of each such pane's own struct. */
+struct function_view {
+	struct pane pane;
+	struct query calls, tree, origins;
+};
+
+/* Asks for the selection's profile. Returns whether it has changed. */
+bool view_ask(struct function_view *view);
+
+/* NULL if there is none, or if it is empty. */
+const struct profile *view_profile(const struct function_view *view);
+
+/* Whether the profile is still that of an earlier selection. */
+bool view_is_stale(const struct function_view *view);
+
+/* The function that the state has chosen, or with no choice the one with the heaviest self. 0 if
+ * the profile lacks it. Costs a pass over the call nodes. */
+function_id view_chosen(const struct function_view *view);
+
+/* For a pane_type: the metric and the selection's total. */
+void view_title(struct pane *pane, struct buffer *left, struct buffer *right);
+
+/* Says why there is no profile, or else that it lacks the chosen function. */
+void view_draw_nothing(const struct function_view *view, const struct canvas *canvas);
+
+/* The widths of a figure and of the percentage after it, which is 0 if there is none. */
+struct figure_widths {
+	int value, share;
+};
+
+struct figure_widths figure_widths(const struct profile *profile);
+
+/* These return the x after the column. */
+int draw_figure_heading(const struct canvas *canvas, int x, int y, struct figure_widths widths,
+			const char *heading);
+int draw_figure(const struct canvas *canvas, int x, int y, struct figure_widths widths,
+		const struct profile *profile, double value);
+
+/* From `x` to the right edge: the short name, a note, and the frame's place or library. */
+void view_draw_function(const struct function_view *view, const struct canvas *canvas, int x, int y,
+			function_id function, frame_id frame, const char *note, unsigned modifiers);
+
+/* Appends the full name and the frame's place. */
+void describe_function(struct buffer *out, const struct trace *trace, function_id function,
+		       frame_id frame);
+
+/* Appends that, then the figures and the whole paths, on several lines. */
+void describe_function_fully(struct buffer *out, const struct profile *profile,
+			     function_id function, frame_id frame, double total, double self);
+
+/* Whether the name, file or library matches, as a filter would have it. */
+bool function_is_hit(const struct trace *trace, function_id function, const struct regex *regex);
+
+#endif

@@ -1,0 +1,274 @@
+/* The flat list of the selection's functions. */
+#include "analysis/functions.h"
+
+#include "analysis/names.h"
+#include "analysis/tree.h"
+#include "ui/panes/function_view.h"
+
+enum {
+	FIRST_ROWS = 256, /* Sorted off the drawing thread. */
+};
+
+struct functions_view {
+	struct function_view base;
+	struct query functions;
+	enum function_order order;
+	bool lost; /* The list has changed under the cursor. */
+};
+
+/* The figures, from the left. */
+static const struct list_column {
+	const char *heading;
+	size_t offset; /* Of a double in struct function_weight. */
+	enum function_order order;
+} columns[] = {
+	{ "self", offsetof(struct function_weight, self), ORDER_SELF },
+	{ "total", offsetof(struct function_weight, total), ORDER_TOTAL },
+};
+
+static const char *const order_names[ORDER_COUNT] = { "self", "total", "name" };
+
+static void *
+run_list(const struct query_input *input, UNUSED struct progress *progress,
+	 UNUSED struct error *error)
+{
+	struct function_list *list = allocate(1, sizeof(*list));
+
+	*list = list_functions(&((const struct tree *) input->basis)->profile);
+	list->order = *(const enum function_order *) input->parameters;
+	sort_functions(list, FIRST_ROWS);
+	return list;
+}
+
+static void
+free_list(void *list)
+{
+	function_list_free(list);
+	free(list);
+}
+
+static size_t
+size_of_list(const void *list)
+{
+	return ((const struct function_list *) list)->rows.count * sizeof(struct function_weight);
+}
+
+static const struct query_type list_query = { run_list, free_list, size_of_list };
+
+static struct functions_view *
+view_of(struct pane *pane)
+{
+	return (struct functions_view *) pane;
+}
+
+/* NULL if there are no rows. It lasts until another row is looked at. */
+static const struct function_weight *
+cursor_row(struct pane *pane)
+{
+	return pane->list.count ? function_at(view_of(pane)->functions.result, pane->list.cursor)
+				: NULL;
+}
+
+static void
+go_to_function(struct functions_view *view, function_id function)
+{
+	const struct function_list *list = view->functions.result;
+	size_t place = 0;
+
+	array_each (row, &list->rows)
+		if (row->function == function)
+			place = function_place(list, row);
+	list_go(&view->base.pane.list, place);
+}
+
+static void
+update(struct pane *pane)
+{
+	struct functions_view *view = view_of(pane);
+	struct question question = { .type = &list_query,
+				     .parameters = &view->order,
+				     .parameters_size = sizeof(view->order),
+				     .basis = &view->base.tree };
+	const struct function_list *list;
+
+	view_ask(&view->base);
+	if (view_profile(&view->base) && !view_is_stale(&view->base))
+		view->lost |= pane_ask(pane, &view->functions, &question);
+	list = view_profile(&view->base) ? view->functions.result : NULL;
+	pane->list.header = pane->height > 3;
+	list_fit(&pane->list, pane->height);
+	list_set_count(&pane->list, list ? list->rows.count : 0);
+	if (pane->list.count == 0 || view_is_stale(&view->base) || view->functions.pending)
+		return;
+	/* A reader at the top of the list wants the top of the next one. */
+	if (pane_follow(pane) || (view->lost && pane->list.cursor > 0))
+		go_to_function(view, view_chosen(&view->base));
+	pane_choose(pane, cursor_row(pane)->function);
+	view->lost = false;
+}
+
+static void
+draw_headings(const struct canvas *canvas, struct figure_widths widths, enum function_order order)
+{
+	int x = 1;
+
+	for (const struct list_column *column = columns; column < columns + COUNT_OF(columns);
+	     column++)
+		x = draw_figure_heading(canvas, x, 0, widths, column->heading);
+	canvas_printf(canvas, x + 2, 0, STYLE_HEADING, "function, by %s", order_names[order]);
+}
+
+static void
+draw(struct pane *pane, const struct canvas *canvas)
+{
+	struct functions_view *view = view_of(pane);
+	const struct profile *profile = view_profile(&view->base);
+	struct function_list *list = view->functions.result;
+	struct figure_widths widths;
+
+	if (pane->list.count == 0) {
+		view_draw_nothing(&view->base, canvas);
+		return;
+	}
+	widths = figure_widths(profile);
+	if (pane->list.header > 0)
+		draw_headings(canvas, widths, list->order);
+	for (size_t place = pane->list.top; place < list_end(&pane->list); place++) {
+		const struct function_weight *row = function_at(list, place);
+		int x = 1, y = list_line(&pane->list, place);
+
+		for (size_t i = 0; i < COUNT_OF(columns); i++)
+			x = draw_figure(canvas, x, y, widths, profile,
+					*(const double *) ((const char *) row + columns[i].offset));
+		view_draw_function(&view->base, canvas, x + 2, y, row->function, row->frame, "", 0);
+	}
+	list_draw_cursor(&pane->list, canvas, pane->focused, 1 + widths.value);
+}
+
+static void
+choose_order(struct pane *pane, const char *name)
+{
+	enum function_order order = *name ? 0 : (view_of(pane)->order + 1) % ORDER_COUNT;
+
+	while (*name && order < ORDER_COUNT && strcmp(name, order_names[order]) != 0)
+		order++;
+	if (order == ORDER_COUNT) {
+		session_complain(pane->session, "'%s' is not an order; Tab lists them", name);
+		return;
+	}
+	view_of(pane)->order = order;
+	list_go(&pane->list, 0);
+}
+
+static enum reaction
+act(struct pane *pane, const struct request *request)
+{
+	if (request->action == ACTION_SORT)
+		choose_order(pane, request->argument);
+	else if (request->action == ACTION_SELECT && cursor_row(pane))
+		pane->session->wanted_view = &butterfly_pane;
+	else
+		return REACTION_IGNORED;
+	return REACTION_DONE;
+}
+
+static void
+complete(UNUSED struct pane *pane, enum action action, struct completions *completions)
+{
+	for (size_t i = 0; action == ACTION_SORT && i < ORDER_COUNT; i++)
+		completions_add(completions, order_names[i]);
+}
+
+static const char *
+hints(UNUSED struct pane *pane)
+{
+	return "Enter calls  gd source  s sort  & filter";
+}
+
+static void
+detail(struct pane *pane, struct buffer *out)
+{
+	const struct function_weight *row = cursor_row(pane);
+
+	if (row)
+		describe_function(out, pane->session->trace, row->function, row->frame);
+}
+
+static void
+details(struct pane *pane, struct buffer *out)
+{
+	const struct function_weight *row = cursor_row(pane);
+
+	if (row)
+		describe_function_fully(out, view_profile(&view_of(pane)->base), row->function,
+					row->frame, row->total, row->self);
+}
+
+static void
+symbol(struct pane *pane, struct buffer *out)
+{
+	if (cursor_row(pane))
+		buffer_add(out, function_name(pane->session->trace, cursor_row(pane)->function));
+}
+
+static void
+spot(struct pane *pane, struct spot *spot)
+{
+	const struct function_weight *row = cursor_row(pane);
+
+	if (row) {
+		spot->function = row->function;
+		spot->category = pane->session->trace->stacks.frames.items[row->frame].category;
+	}
+}
+
+/* One pass over the rows as they lie, since going through them in order would sort them all. */
+static struct hits
+search(struct pane *pane, struct regex *regex, enum search_way way)
+{
+	const struct function_list *list = view_of(pane)->functions.result;
+	const struct function_weight *here = cursor_row(pane), *next = NULL, *wrapped = NULL;
+	int sign = way == SEARCH_BACKWARD ? -1 : 1;
+	size_t count = 0, passed = 0;
+
+	if (!here)
+		return (struct hits){ 0 };
+	array_each (row, &list->rows) {
+		const struct function_weight **best = &next;
+
+		if (!function_is_hit(list->trace, row->function, regex))
+			continue;
+		count++;
+		if (sign * compare_function_rows(list, row, here) < (way != SEARCH_HERE)) {
+			best = &wrapped;
+			passed++;
+		}
+		if (!*best || sign * compare_function_rows(list, row, *best) < 0)
+			*best = row;
+	}
+	if (count == 0)
+		return (struct hits){ 0 };
+	list_go(&pane->list, function_place(list, next ? next : wrapped));
+	passed %= count;
+	return (struct hits){ .position = sign > 0 ? passed + 1 : count - passed, .count = count };
+}
+
+const struct pane_type functions_pane = {
+	.name = "Functions",
+	.slot = SLOT_VIEWS,
+	.groups = GROUP_LIST,
+	.size = sizeof(struct functions_view),
+	.applies = trace_has_stacks,
+	.update = update,
+	.title = view_title,
+	.draw = draw,
+	.act = act,
+	.complete = complete,
+	.hints = hints,
+	.detail = detail,
+	.details = details,
+	.copy = symbol,
+	.symbol = symbol,
+	.spot = spot,
+	.search = search,
+};
