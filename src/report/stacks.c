@@ -1,4 +1,5 @@
 /* The commands `top` and `tree`. */
+#include "analysis/flat.h"
 #include "analysis/functions.h"
 #include "analysis/names.h"
 #include "analysis/origin.h"
@@ -11,11 +12,12 @@ enum {
 
 /* Fails only as profile_init() does: an empty answer is still an answer, with a word on why. */
 static bool
-start_profile(struct profile *profile, const struct report *report, struct error *error)
+start_profile(struct profile *profile, const struct report *report, bool flat, struct error *error)
 {
 	struct buffer why = { 0 };
 
-	if (!profile_init(profile, report->trace, NULL, report->selection, NULL, error))
+	if (flat ? !profile_init_flat(profile, report->trace, report->selection, error)
+		 : !profile_init(profile, report->trace, NULL, report->selection, NULL, error))
 		return false;
 	if (profile_is_empty(profile)) {
 		explain_no_stacks(&why, report->trace, report->selection, &profile->tally);
@@ -124,7 +126,7 @@ report_top(const struct report *report, struct error *error)
 {
 	struct profile profile;
 
-	if (!start_profile(&profile, report, error))
+	if (!start_profile(&profile, report, true, error))
 		return false;
 	write_functions(report, &profile);
 	profile_discard(&profile);
@@ -219,7 +221,7 @@ report_tree(const struct report *report, struct error *error)
 	struct profile profile;
 	struct tree *tree;
 
-	if (!start_profile(&profile, report, error))
+	if (!start_profile(&profile, report, false, error))
 		return false;
 	tree = tree_new(&profile, report->options.invert);
 	tree_trace(tree, report->selection, NULL);
