@@ -298,6 +298,24 @@ trace_text(const struct trace *trace, string_id id)
 	return strings_text(&trace->strings, id);
 }
 
+/* How long was recorded, with or without a time axis; 0 if unknown. */
+static inline int64_t
+trace_duration(const struct trace *trace)
+{
+	return trace->end > trace->start ? trace->end - trace->start : trace->duration;
+}
+
+/* The tracks that were recorded as such: a file that names no thread has just a stand-in. */
+static inline size_t
+trace_track_count(const struct trace *trace)
+{
+	const struct track *only = trace->tracks.count == 1 ? trace->tracks.items : NULL;
+
+	return only && only->key.kind == TRACK_THREAD && !only->key.id && !only->name
+		       ? 0
+		       : trace->tracks.count;
+}
+
 /* Task ids come in sequence, so neighbours are kept in one cache line of `task_index`. */
 static inline uint64_t
 task_hash(int64_t id)

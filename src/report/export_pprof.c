@@ -64,7 +64,9 @@ emit_type(struct encoder *encoder, unsigned field, const char *name, enum unit u
 {
 	add_text(encoder, PPROF_TYPE_NAME, name);
 	add_text(encoder, PPROF_TYPE_UNIT,
-		 unit == UNIT_NANOSECONDS ? "nanoseconds" : unit_name(unit));
+		 unit == UNIT_NANOSECONDS ? "nanoseconds"
+		 : unit == UNIT_BYTES     ? "bytes"
+					  : "count");
 	emit(encoder, field);
 }
 
@@ -80,7 +82,8 @@ emit_header(struct encoder *encoder, const struct profile *profile,
 	emit_type(encoder, PPROF_SAMPLE_TYPE, trace_text(trace, metric->name), metric->unit);
 	if (metric->interval > 0) {
 		emit_type(encoder, PPROF_PERIOD_TYPE,
-			  metric->kind == METRIC_ON_CPU ? "cpu" : "wall", UNIT_NANOSECONDS);
+			  metric->kind == METRIC_ON_CPU ? "cpu" : trace_text(trace, metric->name),
+			  UNIT_NANOSECONDS);
 		add_number(&encoder->head, PPROF_PERIOD, (uint64_t) metric->interval);
 	}
 	if (start != NONE)

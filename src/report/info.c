@@ -164,7 +164,7 @@ write_json(FILE *stream, const struct trace *trace, const struct summary *summar
 	json_string(json, "complete");
 	json_boolean(json, trace->integrity == TRACE_WHOLE);
 	put_integer(json, "start_unix_ns", trace_wall_time(trace, trace->start));
-	put_integer(json, "duration_ns", trace->end - trace->start);
+	put_integer(json, "duration_ns", trace_duration(trace));
 	put_texts(json, "files", trace->files.items, trace->files.count);
 	put_integer(json, "skipped_files", (int64_t) trace->skipped_files);
 	put_texts(json, "notices", trace->notices.items, trace->notices.count);
@@ -220,11 +220,11 @@ write_overview(const struct report *report, const struct summary *summary)
 	write_count(rows, "files", trace->files.count > 1 ? trace->files.count : 0);
 	write_count(rows, "files outside the range", trace->skipped_files);
 	write_fact(rows, "start", format_date(trace, report->settings->time, trace->start).text);
-	if (trace->end > trace->start)
-		write_fact(rows, "duration", format_duration(trace->end - trace->start).text);
+	if (trace_duration(trace) > 0)
+		write_fact(rows, "duration", format_duration(trace_duration(trace)).text);
 	write_count(rows, "workers", summary->workers);
 	write_count(rows, summary->workers > 0 ? "other threads" : "threads",
-		    trace->tracks.count - summary->workers);
+		    trace_track_count(trace) - summary->workers);
 	write_count(rows, "tasks", trace->tasks.count);
 	write_count(rows, "spans", summary->spans);
 	write_count(rows, "other events", summary->other_events);

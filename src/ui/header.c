@@ -104,13 +104,13 @@ add_facts(struct chain *facts, const struct session *session, int width)
 
 	array_each (track, &trace->tracks)
 		workers += track->key.kind == TRACK_WORKER;
-	size_t count = workers ? workers : trace->tracks.count;
+	size_t count = workers ? workers : trace_track_count(trace);
 	char *tracks = format_string("%zu %s%s", count, workers ? "worker" : "thread",
 				     count == 1 ? "" : "s");
 
 	add_fitting(facts, width, format_date(trace, session->settings->time, trace->start).text);
-	if (trace->end > trace->start)
-		add_fitting(facts, width, format_duration(trace->end - trace->start).text);
+	if (trace_duration(trace) > 0)
+		add_fitting(facts, width, format_duration(trace_duration(trace)).text);
 	if (count > 0)
 		add_fitting(facts, width, tracks);
 	free(tracks);

@@ -22,7 +22,6 @@ static const struct {
 	{ "bytes", UNIT_BYTES, 1 },
 	{ "kilobytes", UNIT_BYTES, 1 << 10 },
 	{ "megabytes", UNIT_BYTES, 1 << 20 },
-	{ "samples", UNIT_SAMPLES, 1 },
 };
 
 struct sample_type {
@@ -172,6 +171,8 @@ add_period(struct resolver *resolver, struct proto message)
 	array_each (type, &resolver->types) {
 		if (type->metric.unit != UNIT_SAMPLES && type->metric.name != of.metric.name)
 			continue;
+		if (type->metric.unit == UNIT_COUNT)
+			type->metric.unit = UNIT_SAMPLES;
 		type->metric.interval = (int64_t) period * of.scale;
 		if (strcmp(text_of(resolver, of.metric.name), "cpu") == 0)
 			type->metric.kind = METRIC_ON_CPU;
