@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "formats/dial9/dial9.h"
+#include "formats/firefox/firefox.h"
 #include "formats/folded.h"
 #include "formats/json_format.h"
 #include "formats/perf/script.h"
@@ -10,6 +11,8 @@
 /* In the order in which they are tried: those with a magic number first. */
 static const struct format *const formats[] = {
 	&dial9_format,
+	&firefox_format,
+	&gecko_format,
 	&pprof_format,
 	&perf_script_format,
 	&folded_format,

@@ -146,6 +146,22 @@ expand_address(struct naming *naming, const struct piece *piece, uint32_t number
 		array_push(&naming->expanded, naming->symbols.items[place].frame);
 }
 
+/* The category of an address holds for whatever turns out to be there. */
+static void
+keep_category(struct naming *naming, const struct piece *piece, const struct frame *address,
+	      size_t first)
+{
+	struct stacks *stacks = &naming->trace->stacks;
+
+	for (size_t i = first; address->category && i < naming->expanded.count; i++) {
+		struct frame frame = stacks->frames.items[naming->expanded.items[i]];
+
+		frame.category = piece->strings[address->category];
+		frame.subcategory = piece->strings[address->subcategory];
+		naming->expanded.items[i] = stacks_frame(stacks, frame);
+	}
+}
+
 static struct expansion *
 expand_frames(struct naming *naming, const struct piece *piece)
 {
@@ -155,10 +171,12 @@ expand_frames(struct naming *naming, const struct piece *piece)
 	naming->expanded.count = 0;
 	for (frame_id id = 1; id < own->frames.count; id++) {
 		expansions[id].first = (uint32_t) naming->expanded.count;
-		if (own->frames.items[id].flags & FRAME_ADDRESS)
+		if (own->frames.items[id].flags & FRAME_ADDRESS) {
 			expand_address(naming, piece, own->frames.items[id].function);
-		else
+			keep_category(naming, piece, &own->frames.items[id], expansions[id].first);
+		} else {
 			array_push(&naming->expanded, adopt_frame(naming->trace, piece, id));
+		}
 		expansions[id].count = (uint32_t) naming->expanded.count - expansions[id].first;
 	}
 	return expansions;
