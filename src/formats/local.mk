@@ -46,7 +46,6 @@ libtrawl_a_SOURCES += src/formats/perf/script_syntax.c
 libtrawl_a_SOURCES += src/formats/perf/script_syntax.h
 libtrawl_a_SOURCES += src/formats/pieces.c
 libtrawl_a_SOURCES += src/formats/pieces.h
-libtrawl_a_SOURCES += src/formats/pprof/fields.h
 libtrawl_a_SOURCES += src/formats/pprof/pprof.c
 libtrawl_a_SOURCES += src/formats/pprof/pprof.h
 libtrawl_a_SOURCES += src/formats/pprof/reader.h

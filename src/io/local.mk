@@ -10,5 +10,6 @@ libtrawl_a_SOURCES += src/io/lines.c
 libtrawl_a_SOURCES += src/io/lines.h
 libtrawl_a_SOURCES += src/io/output.c
 libtrawl_a_SOURCES += src/io/output.h
+libtrawl_a_SOURCES += src/io/profile_proto.h
 libtrawl_a_SOURCES += src/io/source.c
 libtrawl_a_SOURCES += src/io/source.h

@@ -2,8 +2,8 @@
  * functions, so each function has one location, under the same id. */
 #include "report/export.h"
 
-#include "formats/pprof/fields.h"
 #include "io/output.h"
+#include "io/profile_proto.h"
 
 #include <math.h>
 

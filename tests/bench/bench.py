@@ -83,6 +83,14 @@ FORMATS = [
         ],
     ),
     Format(
+        "pprof",
+        "tests/bench/make_pprof.py",
+        ["top"],
+        None,
+        [Peer("go tool pprof -top", on_path("go", "tool", "pprof", "-top"), 10, 4)],
+        share=0.0043,
+    ),
+    Format(
         "perf-script",
         "tests/bench/make_stacks perf-script",
         ["top"],
@@ -245,7 +253,8 @@ def bench_format(form, folder, options, verdicts):
         trace, origin = folder / form.name, "synthetic"
         program, *arguments = form.generator.split()
         size = max(1, round(options.events * form.share))
-        generate = [options.build / program, *arguments, trace, str(size)]
+        tree = HERE.parent.parent if program.endswith(".py") else options.build
+        generate = [tree / program, *arguments, trace, str(size)]
         planted = json.loads(run_once(generate).output)
     totals = read_totals(options.trawl, trace)
     wrong = differences(totals, planted)

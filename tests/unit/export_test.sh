@@ -70,7 +70,7 @@ ln -s files/kept.folded link.folded
 run export --force --output link.folded fractions
 expect_equal "$(stat -c %a files/kept.folded) $(wc -l <files/kept.folded)" '600 4'
 for input in files/kept.folded - "--base files/kept.folded fractions"; do
-	# shellcheck disable=SC2086
+	# shellcheck disable=SC2086,SC2217
 	run export --force --output link.folded $input <files/kept.folded
 	expect_status 1
 	expect_match err 'is being read, and is never overwritten'

@@ -94,8 +94,8 @@ expect_fault "$(field 22 08 08 22 02 08 03)" 1 'at byte 57: a location names fun
 expect_fault "$good 0f 00" 3 'at byte 65: no field of a profile starts with 0x0f'
 expect_fault "$good 12 06 08" 0 'cut off at byte 65'
 
-head -c 300 plain >cut
-run info cut
+head -c 300 plain >short
+run info short
 expect_status 1
 expect_match err 'cut off at byte [0-9]+, before the names|at byte [0-9]+: the profile ends with no strings'
 

@@ -3,7 +3,7 @@
 #define TRAWL_FORMATS_PPROF_WIRE_H
 
 #include "base/bytes.h"
-#include "formats/pprof/fields.h"
+#include "io/profile_proto.h"
 
 #include <stdbool.h>
 

@@ -1,7 +1,7 @@
 /* The numbers of the fields in profile.proto, for reading and writing it. Text is given by its
  * place in the string table, and other messages by their nonzero ids. */
-#ifndef TRAWL_FORMATS_PPROF_FIELDS_H
-#define TRAWL_FORMATS_PPROF_FIELDS_H
+#ifndef TRAWL_IO_PROFILE_PROTO_H
+#define TRAWL_IO_PROFILE_PROTO_H
 
 enum wire_type {
 	WIRE_VARINT = 0,
