@@ -1,8 +1,5 @@
 #include "analysis/diff.h"
 
-#include <math.h>
-#include <stdio.h>
-
 static const char *const scale_names[] = {
 	[SCALE_RATE] = "rate", [SCALE_RAW] = "raw", [SCALE_EQUAL] = "equal"
 };
@@ -184,16 +181,6 @@ describe_diff(struct buffer *out, const struct diff *diff, const char *arrow)
 	buffer_printf(out, " %s ", arrow);
 	describe_side(out, &diff->after);
 	buffer_printf(out, ", %s", words[diff->scale]);
-}
-
-struct figure
-format_change(enum unit unit, double change)
-{
-	struct figure figure;
-
-	snprintf(figure.text, sizeof(figure.text), "%s%.40s", change > 0 ? "+" : "",
-		 format_value(unit, change).text);
-	return figure;
 }
 
 const char *

@@ -31,9 +31,6 @@ double *weigh_baseline(const struct trace *trace, const struct selection *select
 /* Appends "120 in 2.00 s -> 300 in 4.00 s, per second", with `arrow` between. */
 void describe_diff(struct buffer *out, const struct diff *diff, const char *arrow);
 
-/* format_value() with a sign. */
-struct figure format_change(enum unit unit, double change);
-
 /* "rate", "raw" or "equal". */
 const char *diff_scale_name(enum diff_scale scale);
 bool parse_diff_scale(const char *text, enum diff_scale *scale, struct error *error);

@@ -46,6 +46,10 @@ static bool
 choose_metric(const struct trace *trace, const char *name, struct selection *selection,
 	      struct error *error)
 {
+	/* The default is the first metric that the baseline can answer. */
+	array_each (metric, &trace->metrics)
+		if (!name && trace->baseline && like_metric(trace->baseline, metric))
+			name = trace_text(trace, metric->name);
 	if (!name || trace_metric(trace, name)) {
 		selection->metric = copy_string(name);
 		return true;

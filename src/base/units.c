@@ -109,6 +109,16 @@ parse_count(const char *text, int64_t *count)
 	return isdigit((unsigned char) *text) && !*end && errno == 0;
 }
 
+struct figure
+format_change(enum unit unit, double change)
+{
+	struct figure figure;
+
+	snprintf(figure.text, sizeof(figure.text), "%s%.40s", change > 0 ? "+" : "",
+		 format_value(unit, change).text);
+	return figure;
+}
+
 /* Reads a plain decimal number and the blanks around it. */
 static bool
 parse_number(const char **text, long double *number)

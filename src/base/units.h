@@ -37,6 +37,9 @@ struct figure format_count(double count);
 
 struct figure format_value(enum unit unit, double value);
 
+/* The same with a sign. */
+struct figure format_change(enum unit unit, double change);
+
 /* Decimal digits and nothing else. */
 bool parse_count(const char *text, int64_t *count);
 

@@ -317,6 +317,13 @@ rows_value(struct rows *rows, enum unit unit, double value)
 }
 
 void
+rows_change(struct rows *rows, enum unit unit, double change)
+{
+	if (start_number(rows, change))
+		add_table_cell(rows, format_change(unit, change).text, true);
+}
+
+void
 rows_share(struct rows *rows, double part, double whole)
 {
 	struct figure figure;

@@ -58,6 +58,9 @@ void rows_id(struct rows *rows, int64_t id); /* With no separators. */
 void rows_integer(struct rows *rows, enum unit unit, int64_t value);
 void rows_value(struct rows *rows, enum unit unit, double value);
 
+/* The same, with a sign in a table. */
+void rows_change(struct rows *rows, enum unit unit, double change);
+
 /* "12.5%" in a table; a fraction in JSON. None if `whole` is 0. */
 void rows_share(struct rows *rows, double part, double whole);
 

@@ -25,7 +25,27 @@ start_profile(struct profile *profile, const struct report *report, bool flat, s
 			     profile->tally.idle > 0 ? "; --idle counts them" : "");
 		buffer_free(&why);
 	}
+	if (profile->is_diff && !report->output.json) {
+		describe_diff(&why, &profile->diff, "->");
+		fprintf(report->output.stream, "%s\n\n", buffer_text(&why));
+		buffer_free(&why);
+	}
 	return true;
+}
+
+/* A heading that only a diff has. */
+static struct heading
+diff_heading(const struct profile *profile, const char *key, const char *title)
+{
+	return profile->is_diff ? (struct heading){ key, title } : (struct heading){ 0 };
+}
+
+/* The cells "before" and "after". */
+static void
+write_sides(struct rows *rows, const struct profile *profile, double before, double change)
+{
+	rows_value(rows, profile->metric->unit, before);
+	rows_value(rows, profile->metric->unit, settle_change(before + change, before));
 }
 
 /* No title, and so no column, where the samples are too few for shares to mean much. */
@@ -38,7 +58,7 @@ share_title(const struct profile *profile)
 static void
 write_weight(struct rows *rows, const struct profile *profile, double value)
 {
-	rows_value(rows, profile->metric->unit, value);
+	(profile->is_diff ? rows_change : rows_value)(rows, profile->metric->unit, value);
 	rows_share(rows, value, profile->magnitude);
 }
 
@@ -86,8 +106,12 @@ write_functions(const struct report *report, const struct profile *profile)
 		{ "name", NULL },
 		{ "self", "SELF" },
 		{ NULL, share_title(profile) },
+		diff_heading(profile, "self_before", "BEFORE"),
+		diff_heading(profile, "self_after", "AFTER"),
 		{ "total", "TOTAL" },
 		{ NULL, share_title(profile) },
+		diff_heading(profile, "total_before", NULL),
+		diff_heading(profile, "total_after", NULL),
 		{ "file", NULL },
 		{ "line", NULL },
 		{ "library", NULL },
@@ -110,7 +134,9 @@ write_functions(const struct report *report, const struct profile *profile)
 
 		rows_text(rows, trace_text(trace, function->name));
 		write_weight(rows, profile, row->self);
+		write_sides(rows, profile, row->before_self, row->self);
 		write_weight(rows, profile, row->total);
+		write_sides(rows, profile, row->before_total, row->total);
 		write_place(rows, trace, function, function->file, function->line);
 		buffer_truncate(&label, 0);
 		write_label(rows, trace, origins, row->function, &label, "");
@@ -171,6 +197,8 @@ write_tree(const struct report *report, struct tree *tree)
 		{ "name", NULL },
 		{ "total", "TOTAL" },
 		{ NULL, share_title(profile) },
+		diff_heading(profile, "total_before", "BEFORE"),
+		diff_heading(profile, "total_after", "AFTER"),
 		{ "self", "SELF" },
 		{ "depth", "DEPTH" },
 		{ "inlined", NULL },
@@ -198,6 +226,7 @@ write_tree(const struct report *report, struct tree *tree)
 
 		rows_text(rows, function_name(trace, node.function));
 		write_weight(rows, profile, node.weight.total);
+		write_sides(rows, profile, node.weight.before_total, node.weight.total);
 		rows_value(rows, profile->metric->unit, node.weight.self);
 		rows_id(rows, node.depth - 1);
 		rows_boolean(rows, node.weight.marks == CALL_INLINED);

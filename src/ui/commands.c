@@ -3,6 +3,7 @@
 #include "analysis/options.h"
 #include "base/regex.h"
 #include "base/text.h"
+#include "ui/comparison.h"
 #include "ui/dispatch.h"
 #include "ui/help.h"
 #include "ui/labels.h"
@@ -121,6 +122,8 @@ complete_argument(struct shell *shell, enum action action, const char *argument,
 		complete_sites(trace, completions);
 	} else if (action == ACTION_LABEL || action == ACTION_GROUP) {
 		separator = complete_label(trace, action, argument, completions);
+	} else if (action == ACTION_BASE || action == ACTION_SCALE) {
+		complete_comparison(action, completions);
 	} else if (action == ACTION_WRITE || action == ACTION_OVERWRITE) {
 		complete_path(argument, completions);
 	} else if (action == ACTION_SET) {
@@ -379,6 +382,10 @@ run_command(struct shell *shell, const struct request *request)
 	case ACTION_LABEL:
 	case ACTION_GROUP:
 		good = choose_labels(session, request, &error);
+		break;
+	case ACTION_BASE:
+	case ACTION_SCALE:
+		good = choose_comparison(session, request, &error);
 		break;
 	case ACTION_WRITE:
 	case ACTION_OVERWRITE:

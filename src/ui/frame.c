@@ -1,6 +1,7 @@
 #include "ui/frame.h"
 
 #include "base/text.h"
+#include "ui/comparison.h"
 #include "ui/header.h"
 
 struct canvas
@@ -118,8 +119,12 @@ draw_panes(const struct layout *layout, const struct canvas *screen)
 		if (layout->places[slot].top >= 0)
 			draw_pane(&layout->places[slot], layout_pane(layout, slot), screen,
 				  layout->places[slot].top);
-	if (screen->height - layout->bottom > 1)
-		canvas_fill(screen, 0, layout->bottom, screen->width, STYLE_FAINT, GLYPH_RULE);
+	if (screen->height - layout->bottom > 1) {
+		struct canvas rule = lines_of(screen, layout->bottom, 1);
+
+		canvas_fill(&rule, 0, 0, rule.width, STYLE_FAINT, GLYPH_RULE);
+		draw_comparison(layout_pane(layout, SLOT_VIEWS), &rule);
+	}
 	if (screen->height > layout->bottom && focused && focused->type->detail)
 		focused->type->detail(focused, &detail);
 	canvas_name(screen, 1, screen->height - 1, screen->width, STYLE_PLAIN,

@@ -1,5 +1,6 @@
 #include "ui/header.h"
 
+#include "analysis/diff.h"
 #include "analysis/settings.h"
 #include "base/text.h"
 
@@ -28,15 +29,35 @@ PRINTF_LIKE(2, 3) static void add(struct chain *chain, const char *format, ...)
 }
 
 static void
-add_range(struct chain *crumbs, const struct session *session, struct range range)
+add_range(struct chain *crumbs, const struct session *session, const char *prefix,
+	  struct range range)
 {
 	const struct trace *trace = session->trace;
 	enum time_style style = session->settings->time;
 	int64_t resolution = MAX((range.end - range.start) / 10, 1);
 
-	add(crumbs, "%s %s %s", format_time(trace, style, range.start, resolution).text,
+	add(crumbs, "%s%s %s %s", prefix, format_time(trace, style, range.start, resolution).text,
 	    glyph_text(session->ascii, GLYPH_DASH),
 	    format_time(trace, style, range.end, resolution).text);
+}
+
+static void
+add_baseline(struct chain *crumbs, const struct session *session)
+{
+	const struct selection *selection = &session->state.selection;
+	const struct trace *trace = session->trace;
+
+	if (!selection_is_diff(selection, trace))
+		return;
+	if (selection->base.is_range)
+		add_range(crumbs, session, "vs ",
+			  (struct range){ MAX(selection->base.range.start, trace->start),
+					  MIN(selection->base.range.end, trace->end) });
+	else
+		add(crumbs, "vs %s",
+		    trace->baseline
+			    ? trace->baseline->title
+			    : trace_text(trace, selection_metric(selection, trace)->baseline));
 }
 
 static void
@@ -64,7 +85,7 @@ add_selection(struct chain *crumbs, const struct session *session)
 	const struct trace *trace = session->trace;
 
 	if (selection->range.start > trace->start || selection->range.end < trace->end)
-		add_range(crumbs, session, selection_range(selection, trace));
+		add_range(crumbs, session, "", selection_range(selection, trace));
 	add_tracks(crumbs, trace, selection);
 	if (selection->site)
 		add(crumbs, "%s", base_name(selection->site));
@@ -72,6 +93,7 @@ add_selection(struct chain *crumbs, const struct session *session)
 		add(crumbs, "task %" PRId64, selection->task);
 	array_each (filter, &selection->filters)
 		add(crumbs, "&%s%s", filter->drop ? "!" : "", filter->pattern);
+	add_baseline(crumbs, session);
 	array_each (filter, &selection->labels)
 		add(crumbs, "%s%s", filter->drop ? "!" : "", filter->pattern);
 	if (selection->group)

@@ -1,5 +1,7 @@
 #include "ui/pane.h"
 
+#include "ui/comparison.h"
+
 #include "analysis/names.h"
 #include "analysis/tree.h"
 
@@ -37,6 +39,8 @@ pane_update(struct pane *pane)
 	list_fit(&pane->list, pane->height);
 	if (pane->type->update)
 		pane->type->update(pane);
+	if (pane->type->slot == SLOT_VIEWS)
+		update_comparison(pane);
 	/* A result that the pane no longer asks for must not keep it pending for ever. */
 	array_each (query, &pane->queries) {
 		if ((*query)->pending && !(*query)->asked)

@@ -60,6 +60,7 @@ struct pane {
 	/* A pane with rows keeps list.count and list.header right, and so gets every motion, the
 	 * wheel, clicks and "3/41" in its title. Others leave it empty. */
 	struct list list;
+	struct query comparison;       /* The shell's: the totals of a diff. */
 	ARRAY(struct query *) queries; /* Those that pane_ask() has seen. */
 	uint64_t chosen;               /* A hash of the chosen function that it last knew of. */
 };

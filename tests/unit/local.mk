@@ -39,3 +39,4 @@ SHELL_TESTS += tests/unit/perf_script_test.sh
 SHELL_TESTS += tests/unit/pprof_test.sh
 SHELL_TESTS += tests/unit/export_test.sh
 SHELL_TESTS += tests/unit/go_pprof_test.sh
+SHELL_TESTS += tests/unit/diff_test.sh
