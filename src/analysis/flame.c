@@ -284,7 +284,7 @@ category_hue(const struct trace *trace, string_id category)
 
 int
 function_hue(const struct trace *trace, const struct origins *origins, function_id function,
-	     frame_id frame)
+	     string_id category)
 {
 	static const uint8_t families[][4] = {
 		[ORIGIN_OWN] = { 0, 1, 2, 11 },     [ORIGIN_DEPENDENCY] = { 3, 4, 5, 4 },
@@ -292,7 +292,6 @@ function_hue(const struct trace *trace, const struct origins *origins, function_
 		[ORIGIN_KERNEL] = { 9, 10, 9, 10 },
 	};
 	const char *name = function_name(trace, function);
-	string_id category = trace->stacks.frames.items[frame].category;
 	int hue = category ? category_hue(trace, category) : -1;
 
 	return hue >= 0
@@ -307,7 +306,7 @@ flame_hue(const struct tree *tree, const struct origins *origins, node_id node)
 
 	if (!tree->profile.is_diff)
 		return node ? function_hue(tree->profile.trace, origins, shown->function,
-					   shown->weight.frame)
+					   shown->category.name)
 			    : HUE_GREY;
 	if (fabs(shown->weight.total) * LEAST_CHANGE <= flame_weight(tree, node))
 		return HUE_GREY;

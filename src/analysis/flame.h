@@ -66,10 +66,10 @@ enum {
 	HUE_COUNT,
 };
 
-/* A function's colour, which is the same in any view of any trace: its category's if the frame
- * has one, else by name within the family for its origin. `frame` may be 0. */
+/* A function's colour, which is the same in any view of any trace: its category's if that has
+ * one, else by name within the family for its origin. `category` may be 0. */
 int function_hue(const struct trace *trace, const struct origins *origins, function_id function,
-		 frame_id frame);
+		 string_id category);
 
 /* The same for a node, but in a diff it tells growth from shrinkage. */
 int flame_hue(const struct tree *tree, const struct origins *origins, node_id node);

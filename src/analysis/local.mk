@@ -79,3 +79,7 @@ libtrawl_a_SOURCES += src/analysis/tree.c
 libtrawl_a_SOURCES += src/analysis/tree.h
 libtrawl_a_SOURCES += src/analysis/tree_search.c
 libtrawl_a_SOURCES += src/analysis/tree_search.h
+libtrawl_a_SOURCES += src/analysis/flame_search.c
+libtrawl_a_SOURCES += src/analysis/flame_search.h
+libtrawl_a_SOURCES += src/analysis/chart.c
+libtrawl_a_SOURCES += src/analysis/chart.h

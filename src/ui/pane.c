@@ -6,8 +6,8 @@
 #include "analysis/tree.h"
 
 const struct pane_type *const pane_types[] = {
-	&workers_pane,   &points_pane, &tree_pane, &functions_pane,
-	&butterfly_pane, &source_pane, NULL,
+	&workers_pane, &points_pane, &tree_pane, &functions_pane, &butterfly_pane, &flame_pane,
+	&chart_pane,   &source_pane, NULL,
 };
 
 struct pane *

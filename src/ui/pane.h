@@ -130,7 +130,7 @@ struct pane_type {
 /* Every kind of pane, in the order of their tabs, then NULL. */
 extern const struct pane_type *const pane_types[];
 
-extern const struct pane_type workers_pane, points_pane, tree_pane;
+extern const struct pane_type workers_pane, points_pane, tree_pane, flame_pane, chart_pane;
 extern const struct pane_type functions_pane, butterfly_pane, source_pane;
 
 /* See query.h. `query` must be part of the pane's own struct. */

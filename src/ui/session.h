@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "ui/state.h"
 
+struct pane;
 struct pane_type;
 struct queries;
 struct settings;

@@ -98,6 +98,7 @@ void draw_axis(const struct workers *self, const struct canvas *canvas);
 /* Makes the window valid: within the trace, not too narrow, and around the cursor. */
 void settle_window(struct workers *self);
 void move_cursor(struct workers *self, int64_t time);
+bool move_in_time(struct workers *self, const struct request *request); /* False if no motion. */
 enum reaction workers_act(struct pane *pane, const struct request *request);
 void workers_click(struct pane *pane, int x, int y);
 void workers_wheel(struct pane *pane, int x, int steps);

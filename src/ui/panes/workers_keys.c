@@ -182,7 +182,7 @@ select_here(struct workers *self)
 	return REACTION_SHOW_VIEW;
 }
 
-static bool
+bool
 move_in_time(struct workers *self, const struct request *request)
 {
 	const struct trace *trace = self->pane.session->trace;
