@@ -335,6 +335,16 @@ keep_matching(struct shell *shell, const char *text)
 		session_complain(&shell->session, "%s", error.message);
 }
 
+/* The keys stay where they were, since the next step is often to select the other range. */
+static void
+show_changes(struct shell *shell)
+{
+enum slot focus = shell->layout.focus;
+
+if (!shell->session.state.selection.base.off) layout_show(&shell->layout, &functions_pane);
+shell->layout.focus = focus;
+}
+
 bool
 run_command(struct shell *shell, const struct request *request)
 {
@@ -386,7 +396,8 @@ run_command(struct shell *shell, const struct request *request)
 	case ACTION_BASE:
 	case ACTION_SCALE:
 		good = choose_comparison(session, request, &error);
-		break;
+if (good && request->action == ACTION_BASE) show_changes(shell);
+break;
 	case ACTION_WRITE:
 	case ACTION_OVERWRITE:
 		good = writing_start(&shell->writing, session, text,

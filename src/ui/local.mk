@@ -86,3 +86,5 @@ trawl_SOURCES += src/ui/panes/chart_queries.c
 trawl_SOURCES += src/ui/panes/chart_queries.h
 trawl_SOURCES += src/ui/panes/flame.c
 trawl_SOURCES += src/ui/panes/chart.c
+trawl_SOURCES += src/ui/panes/figures.c
+trawl_SOURCES += src/ui/panes/figures.h

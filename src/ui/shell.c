@@ -1,5 +1,6 @@
 #include "ui/shell.h"
 
+#include "analysis/diff.h"
 #include "ui/commands.h"
 #include "ui/dispatch.h"
 
@@ -37,6 +38,8 @@ shell_init(struct shell *shell, struct terminal *terminal, struct trace *trace,
 	state_frame(&session->state, trace, session->state.selection.range);
 	keymap_init(&shell->keymap);
 	layout_init(&shell->layout, session);
+	if (selection_is_diff(selection, trace))
+		layout_show(&shell->layout, &functions_pane);
 	tell_of_notices(session);
 	if (!layout_focused(&shell->layout))
 		dispatch(shell, &(struct request){ ACTION_INFO, 1, false, "" });

@@ -9,3 +9,4 @@ SHELL_TESTS += tests/screen/shell_test.sh
 SHELL_TESTS += tests/screen/terminal_test.sh
 SHELL_TESTS += tests/screen/points_test.sh
 SHELL_TESTS += tests/screen/workers_test.sh
+SHELL_TESTS += tests/screen/diff_test.sh

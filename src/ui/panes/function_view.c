@@ -11,10 +11,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum {
-	SHARE_WIDTH = 7,
-};
-
 bool
 trace_has_stacks(const struct trace *trace)
 {
@@ -119,44 +115,6 @@ view_draw_nothing(const struct function_view *view, const struct canvas *canvas)
 	canvas_printf(canvas, 1, 1, STYLE_FAINT,
 		      "u goes back, Backspace widens the selection, gt shows another view");
 	buffer_free(&why);
-}
-
-struct figure_widths
-figure_widths(const struct profile *profile)
-{
-	enum unit unit = profile->metric->unit;
-	int widest = (int) strlen(format_value(unit, profile->magnitude).text);
-	int least = unit == UNIT_BYTES || unit == UNIT_NANOSECONDS ? 8 : 5;
-
-	return (struct figure_widths){ 1 + profile->is_diff + MAX(widest, least),
-				       profile_has_shares(profile) ? SHARE_WIDTH : 0 };
-}
-
-int
-draw_figure_heading(const struct canvas *canvas, int x, int y, struct figure_widths widths,
-		    const char *heading)
-{
-	canvas_right(canvas, x, y, widths.value, STYLE_HEADING, heading);
-	if (widths.share > 0)
-		canvas_right(canvas, x + widths.value, y, widths.share, STYLE_HEADING, "%");
-	return x + widths.value + widths.share;
-}
-
-int
-draw_figure(const struct canvas *canvas, int x, int y, struct figure_widths widths,
-	    const struct profile *profile, double value)
-{
-	struct figure figure =
-		(profile->is_diff ? format_change : format_value)(profile->metric->unit, value);
-
-	if (value == 0)
-		canvas_fill(canvas, x + widths.value - 1, y, 1, STYLE_FAINT, GLYPH_DASH);
-	else
-		canvas_right(canvas, x, y, widths.value, STYLE_PLAIN, figure.text);
-	if (value != 0 && widths.share > 0)
-		canvas_printf(canvas, x + widths.value, y, STYLE_FIGURE, "%*.1f%%",
-			      widths.share - 1, 100 * value / profile->magnitude);
-	return x + widths.value + widths.share;
 }
 
 /* Appends `prefix` and "file:line", if the file is known. */

@@ -4,6 +4,7 @@
 
 #include "analysis/calls.h"
 #include "ui/pane.h"
+#include "ui/panes/figures.h"
 
 /* Whether there is anything for a view of stacks to show. */
 bool trace_has_stacks(const struct trace *trace);
@@ -32,19 +33,6 @@ void view_title(struct pane *pane, struct buffer *left, struct buffer *right);
 
 /* Says why there is no profile, or else that it lacks the chosen function. */
 void view_draw_nothing(const struct function_view *view, const struct canvas *canvas);
-
-/* The widths of a figure and of the percentage after it, which is 0 if there is none. */
-struct figure_widths {
-	int value, share;
-};
-
-struct figure_widths figure_widths(const struct profile *profile);
-
-/* These return the x after the column. */
-int draw_figure_heading(const struct canvas *canvas, int x, int y, struct figure_widths widths,
-			const char *heading);
-int draw_figure(const struct canvas *canvas, int x, int y, struct figure_widths widths,
-		const struct profile *profile, double value);
 
 /* From `x` to the right edge: the short name, a note, and the frame's place or library. */
 void view_draw_function(const struct function_view *view, const struct canvas *canvas, int x, int y,

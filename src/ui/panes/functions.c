@@ -16,16 +16,6 @@ struct functions_view {
 	bool lost; /* The list has changed under the cursor. */
 };
 
-/* The figures, from the left. */
-static const struct list_column {
-	const char *heading;
-	size_t offset; /* Of a double in struct function_weight. */
-	enum function_order order;
-} columns[] = {
-	{ "self", offsetof(struct function_weight, self), ORDER_SELF },
-	{ "total", offsetof(struct function_weight, total), ORDER_TOTAL },
-};
-
 static const char *const order_names[ORDER_COUNT] = { "self", "total", "name" };
 
 static void *
@@ -108,13 +98,13 @@ update(struct pane *pane)
 }
 
 static void
-draw_headings(const struct canvas *canvas, struct figure_widths widths, enum function_order order)
+draw_headings(const struct canvas *canvas, struct figure_widths widths,
+	      const struct profile *profile, enum function_order order)
 {
-	int x = 1;
+	int x = draw_figure_heading(canvas, 1, 0, widths, "self");
 
-	for (const struct list_column *column = columns; column < columns + COUNT_OF(columns);
-	     column++)
-		x = draw_figure_heading(canvas, x, 0, widths, column->heading);
+	x = draw_side_headings(canvas, x, 0, widths, profile);
+	x = draw_figure_heading(canvas, x, 0, widths, "total");
 	canvas_printf(canvas, x + 2, 0, STYLE_HEADING, "function, by %s", order_names[order]);
 }
 
@@ -132,14 +122,14 @@ draw(struct pane *pane, const struct canvas *canvas)
 	}
 	widths = figure_widths(profile);
 	if (pane->list.header > 0)
-		draw_headings(canvas, widths, list->order);
+		draw_headings(canvas, widths, profile, list->order);
 	for (size_t place = pane->list.top; place < list_end(&pane->list); place++) {
 		const struct function_weight *row = function_at(list, place);
-		int x = 1, y = list_line(&pane->list, place);
+		int y = list_line(&pane->list, place),
+		    x = draw_figure(canvas, 1, y, widths, profile, row->self);
 
-		for (size_t i = 0; i < COUNT_OF(columns); i++)
-			x = draw_figure(canvas, x, y, widths, profile,
-					*(const double *) ((const char *) row + columns[i].offset));
+		x = draw_sides(canvas, x, y, widths, profile, row->before_self, row->self);
+		x = draw_figure(canvas, x, y, widths, profile, row->total);
 		view_draw_function(&view->base, canvas, x + 2, y, row->function, row->frame, "", 0);
 	}
 	list_draw_cursor(&pane->list, canvas, pane->focused, 1 + widths.value);

@@ -3,11 +3,11 @@
 #include "analysis/breakdown.h"
 #include "analysis/names.h"
 #include "base/text.h"
+#include "ui/panes/figures.h"
 
 #include <inttypes.h>
 
 enum {
-	SHARE_WIDTH = 7,
 	TIME_WIDTH = 9,
 	CATEGORY_WIDTH = 10, /* Or, where it is not wide, just... */
 	INITIALS_WIDTH = 3,
@@ -18,7 +18,7 @@ enum {
 
 /* The widths of the columns, 0 for those left out. */
 struct columns {
-	int value, total_share, self_share;
+	struct figure_widths total, self;
 	int traced, category;
 	uint32_t shift; /* Indentation that has scrolled off to the left. */
 };
@@ -194,21 +194,6 @@ style_of_run(const struct outline *outline, struct run run)
 	return run.length > 1 ? STYLE_FAINT : STYLE_PLAIN;
 }
 
-static int
-draw_weight(const struct canvas *canvas, int x, int y, const struct profile *profile, double value,
-	    int width, int share_width)
-{
-	if (value == 0)
-		canvas_fill(canvas, x + width - 1, y, 1, STYLE_FAINT, GLYPH_DASH);
-	else
-		canvas_right(canvas, x, y, width, STYLE_PLAIN,
-			     format_value(profile->metric->unit, value).text);
-	if (value != 0 && share_width > 0)
-		canvas_printf(canvas, x + width, y, STYLE_FIGURE, "%*.1f%%", share_width - 1,
-			      100 * value / profile->magnitude);
-	return x + width + share_width;
-}
-
 /* The name's start tells categories apart where there is no colour. */
 static int
 draw_category(const struct outline *outline, node_id node, const struct canvas *canvas, int x,
@@ -236,11 +221,13 @@ draw_row(const struct outline *outline, size_t index, const struct canvas *canva
 	struct call_weight weight = tree_node(outline->tree, run.first)->weight;
 	struct buffer label = { 0 }, place = { 0 };
 	const char *note = run.length == 1 ? inlining_note(weight.marks) : "";
-	int x = draw_weight(canvas, 1, y, profile, weight.total, columns->value,
-			    columns->total_share);
+	int x = draw_figure(canvas, 1, y, columns->total, profile, weight.total);
 	int end = canvas->width - 1;
 
-	x = draw_weight(canvas, x, y, profile, run.self, columns->value, columns->self_share) + 2;
+	if (canvas->width >= WIDE)
+		x = draw_sides(canvas, x, y, columns->total, profile, weight.before_total,
+			       weight.total);
+	x = draw_figure(canvas, x, y, columns->self, profile, run.self) + 2;
 	if (columns->traced > 0) {
 		canvas_right(
 			canvas, x - 2, y, columns->traced, STYLE_PLAIN,
@@ -277,25 +264,34 @@ static struct columns
 plan_columns(const struct outline *outline, const struct list *list, int width)
 {
 	const struct profile *profile = &outline->tree->profile;
-	enum unit unit = profile->metric->unit;
-	int widest = (int) strlen(format_value(unit, profile->magnitude).text);
 	uint32_t step = (uint32_t) MAX(width / 16, 1);
 	uint32_t indent = outline->rows.items[list->cursor].indent;
 	struct columns columns = {
-		.value = 1 + MAX(widest, unit == UNIT_BYTES || unit == UNIT_NANOSECONDS ? 8 : 5),
+		.total = figure_widths(profile),
+		.self = figure_widths(profile),
 		/* In steps, so that most moves leave the other rows where they are. */
 		.shift = indent < 2 * step ? 0 : (indent / step - 1) * step,
 	};
 
-	if (profile_has_shares(profile)) {
-		columns.total_share = SHARE_WIDTH;
-		columns.self_share = width >= WIDE ? SHARE_WIDTH : 0;
-	}
+	if (width < WIDE)
+		columns.self.share = 0;
 	if (outline->tree->traced)
 		columns.traced = TIME_WIDTH;
 	if (profile->trace->categories.count > 1)
 		columns.category = width >= WIDE ? CATEGORY_WIDTH : INITIALS_WIDTH;
 	return columns;
+}
+
+static void
+draw_headings(const struct canvas *canvas, const struct columns *columns,
+	      const struct profile *profile)
+{
+	int x = draw_figure_heading(canvas, 1, 0, columns->total, "total");
+
+	if (canvas->width >= WIDE)
+		x = draw_side_headings(canvas, x, 0, columns->total, profile);
+	x = draw_figure_heading(canvas, x, 0, columns->self, "self");
+	canvas_right(canvas, x, 0, columns->traced, STYLE_HEADING, "traced");
 }
 
 void
@@ -305,14 +301,10 @@ draw_outline(const struct outline *outline, const struct list *list, const struc
 	struct columns columns = plan_columns(outline, list, canvas->width);
 
 	if (list->header > 0)
-		canvas_printf(canvas, 1, 0, STYLE_HEADING, "%*s%*s%*s%*s%*s", columns.value,
-			      "total", columns.total_share, columns.total_share ? "%" : "",
-			      columns.value, "self", columns.self_share,
-			      columns.self_share ? "%" : "", columns.traced,
-			      columns.traced ? "traced" : "");
+		draw_headings(canvas, &columns, &outline->tree->profile);
 	for (size_t row = list->top; row < list_end(list); row++)
 		draw_row(outline, row, canvas, list_line(list, row), &columns);
-	list_draw_cursor(list, canvas, focused, 1 + columns.value);
+	list_draw_cursor(list, canvas, focused, 1 + columns.total.value);
 }
 
 static void
