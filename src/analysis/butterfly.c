@@ -222,13 +222,23 @@ butterfly_open_below(struct butterfly *butterfly, uint32_t node, bool open)
 	return whole;
 }
 
-uint32_t
+void
+butterfly_open_chain(struct butterfly *butterfly, uint32_t node)
+{
+	for (bool alone = true; alone && butterfly->members.count < MEMBER_LIMIT;) {
+		butterfly_open(butterfly, node, true);
+		alone = butterfly->nodes.items[node].end_child ==
+			butterfly->nodes.items[node].first_child + 1;
+		node = butterfly->nodes.items[node].first_child;
+	}
+}
+
+void
 butterfly_open_heaviest(struct butterfly *butterfly, uint32_t node)
 {
 	for (; butterfly->nodes.items[node].has_children;
 	     node = butterfly->nodes.items[node].first_child)
 		butterfly_open(butterfly, node, true);
-	return node;
 }
 
 void

@@ -57,8 +57,11 @@ void butterfly_open(struct butterfly *butterfly, uint32_t node, bool open);
 /* The same for all the nodes within it. Returns false if they were too many to open. */
 bool butterfly_open_below(struct butterfly *butterfly, uint32_t node, bool open);
 
-/* Opens the heaviest child at each level, and returns the last. */
-uint32_t butterfly_open_heaviest(struct butterfly *butterfly, uint32_t node);
+/* Opens a node, and goes on outwards until the wing branches. */
+void butterfly_open_chain(struct butterfly *butterfly, uint32_t node);
+
+/* Opens the heaviest child at each level. */
+void butterfly_open_heaviest(struct butterfly *butterfly, uint32_t node);
 
 /* Opens the path to a node. */
 void butterfly_reveal(struct butterfly *butterfly, uint32_t node);

@@ -8,6 +8,7 @@ list_functions(const struct profile *profile)
 	const struct calls *calls = profile->calls;
 	struct function_list list = { .trace = profile->trace };
 	struct {
+		double heaviest; /* The |total| of the call that gave its frame. */
 		uint32_t row;    /* Plus one. */
 		call_id counted; /* Nodes before this are within a call that was counted. */
 	} *seen = allocate(profile->trace->stacks.functions.count, sizeof(*seen));

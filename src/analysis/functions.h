@@ -9,7 +9,7 @@ struct function_weight {
 	double total; /* Counts a sample once, however often the function recurs in it. */
 	double before_self, before_total; /* In a diff, where the two above are changes. */
 	function_id function;
-	frame_id frame; /* One of its frames. */
+	frame_id frame; /* That of its heaviest call. */
 };
 
 /* Figures go by magnitude, the largest first. Ties fall to the other figure, then to the name. */

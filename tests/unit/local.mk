@@ -29,6 +29,7 @@ UNIT_TESTS += tests/unit/outline_test
 UNIT_TESTS += tests/unit/regex_test
 UNIT_TESTS += tests/unit/tree_test
 UNIT_TESTS += tests/unit/function_views_test
+UNIT_TESTS += tests/unit/source_test
 UNIT_TESTS += tests/unit/transform_test
 SHELL_TESTS += tests/unit/faults_test.sh
 SHELL_TESTS += tests/unit/stacks_test.sh

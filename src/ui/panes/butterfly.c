@@ -91,6 +91,8 @@ find_centre(struct butterfly_view *view)
 	list_set_count(&pane->list, 0);
 	if (view->centre) {
 		butterfly_init(&view->butterfly, view_profile(&view->base), view->centre);
+		butterfly_open_chain(&view->butterfly, WING_CALLERS);
+		butterfly_open_chain(&view->butterfly, WING_CALLEES);
 		show_node(view, WING_CALLEES);
 		list_centre(&pane->list);
 	}
@@ -374,21 +376,12 @@ details(struct pane *pane, struct buffer *out)
 }
 
 static void
-symbol(struct pane *pane, struct buffer *out)
-{
-	if (cursor_node(pane))
-		buffer_add(out, function_name(pane->session->trace, cursor_node(pane)->function));
-}
-
-static void
 spot(struct pane *pane, struct spot *spot)
 {
 	const struct wing_node *node = cursor_node(pane);
 
-	if (node) {
-		spot->function = node->function;
-		spot->category = pane->session->trace->stacks.frames.items[node->frame].category;
-	}
+	if (node)
+		spot_of_frame(spot, pane->session->trace, node->function, node->frame);
 }
 
 /* Looks through both wings at full depth, and opens the way to the hit. */
@@ -448,8 +441,8 @@ const struct pane_type butterfly_pane = {
 	.hints = hints,
 	.detail = detail,
 	.details = details,
-	.copy = symbol,
-	.symbol = symbol,
+	.copy = view_symbol,
+	.symbol = view_symbol,
 	.spot = spot,
 	.search = search,
 	.bookmark = bookmark,

@@ -91,6 +91,23 @@ view_title(struct pane *pane, UNUSED struct buffer *left, struct buffer *right)
 }
 
 void
+view_symbol(struct pane *pane, struct buffer *out)
+{
+	struct spot spot = { 0 };
+
+	pane->type->spot(pane, &spot);
+	buffer_add(out, function_name(pane->session->trace, spot.function));
+	array_free(&spot.path);
+}
+
+void
+spot_of_frame(struct spot *spot, const struct trace *trace, function_id function, frame_id frame)
+{
+	spot->function = function;
+	spot->category = trace->stacks.frames.items[frame].category;
+}
+
+void
 view_draw_nothing(const struct function_view *view, const struct canvas *canvas)
 {
 	const struct session *session = view->pane.session;

@@ -31,6 +31,12 @@ function_id view_chosen(const struct function_view *view);
 /* For a pane_type: the metric and the selection's total. */
 void view_title(struct pane *pane, struct buffer *left, struct buffer *right);
 
+/* For a pane_type: the full name of the function that its spot() gives. */
+void view_symbol(struct pane *pane, struct buffer *out);
+
+void spot_of_frame(struct spot *spot, const struct trace *trace, function_id function,
+		   frame_id frame);
+
 /* Says why there is no profile, or else that it lacks the chosen function. */
 void view_draw_nothing(const struct function_view *view, const struct canvas *canvas);
 

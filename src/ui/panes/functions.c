@@ -1,7 +1,6 @@
 /* The flat list of the selection's functions. */
 #include "analysis/functions.h"
 
-#include "analysis/names.h"
 #include "analysis/tree.h"
 #include "ui/panes/function_view.h"
 
@@ -195,21 +194,12 @@ details(struct pane *pane, struct buffer *out)
 }
 
 static void
-symbol(struct pane *pane, struct buffer *out)
-{
-	if (cursor_row(pane))
-		buffer_add(out, function_name(pane->session->trace, cursor_row(pane)->function));
-}
-
-static void
 spot(struct pane *pane, struct spot *spot)
 {
 	const struct function_weight *row = cursor_row(pane);
 
-	if (row) {
-		spot->function = row->function;
-		spot->category = pane->session->trace->stacks.frames.items[row->frame].category;
-	}
+	if (row)
+		spot_of_frame(spot, pane->session->trace, row->function, row->frame);
 }
 
 /* One pass over the rows as they lie, since going through them in order would sort them all. */
@@ -257,8 +247,8 @@ const struct pane_type functions_pane = {
 	.hints = hints,
 	.detail = detail,
 	.details = details,
-	.copy = symbol,
-	.symbol = symbol,
+	.copy = view_symbol,
+	.symbol = view_symbol,
 	.spot = spot,
 	.search = search,
 };

@@ -377,13 +377,6 @@ hints(UNUSED struct pane *pane)
 }
 
 static void
-symbol(struct pane *pane, struct buffer *out)
-{
-	if (view_of(pane)->function)
-		buffer_add(out, function_name(pane->session->trace, view_of(pane)->function));
-}
-
-static void
 detail(struct pane *pane, struct buffer *out)
 {
 	const struct source_view *view = view_of(pane);
@@ -399,7 +392,7 @@ detail(struct pane *pane, struct buffer *out)
 		out, ": %s of %s in ",
 		format_value(view_profile(&view->base)->metric->unit, weight->total).text,
 		format_value(view_profile(&view->base)->metric->unit, lines_of(view)->total).text);
-	symbol(pane, out);
+	view_symbol(pane, out);
 }
 
 static void
@@ -461,7 +454,7 @@ const struct pane_type source_pane = {
 	.detail = detail,
 	.details = details,
 	.copy = copy,
-	.symbol = symbol,
+	.symbol = view_symbol,
 	.spot = spot,
 	.row_text = row_text,
 };
