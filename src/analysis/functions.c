@@ -30,6 +30,10 @@ list_functions(const struct profile *profile)
 			seen[function].row = (uint32_t) list.rows.count;
 		}
 		row = &list.rows.items[seen[function].row - 1];
+		if (fabs(weight->total) > seen[function].heaviest) {
+			seen[function].heaviest = fabs(weight->total);
+			row->frame = weight->frame;
+		}
 		row->before_self += weight->before_self;
 		row->self = settle_change(row->self + weight->self, row->before_self);
 		if (id >= seen[function].counted) {
