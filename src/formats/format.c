@@ -1,21 +1,20 @@
 #include "formats/format.h"
 
 #include "base/buffer.h"
+#include "formats/chrome/chrome.h"
 #include "formats/dial9/dial9.h"
 #include "formats/firefox/firefox.h"
 #include "formats/folded.h"
 #include "formats/json_format.h"
 #include "formats/perf/script.h"
 #include "formats/pprof/pprof.h"
+#include "formats/speedscope.h"
 
 /* In the order in which they are tried: those with a magic number first. */
 static const struct format *const formats[] = {
-	&dial9_format,
-	&firefox_format,
-	&gecko_format,
-	&pprof_format,
-	&perf_script_format,
-	&folded_format,
+	&dial9_format,       &firefox_format,      &gecko_format,      &cpuprofile_format,
+	&heapprofile_format, &trace_events_format, &speedscope_format, &pprof_format,
+	&perf_script_format, &folded_format,
 };
 
 /* Files that are easily mistaken for ones that trawl reads. */
