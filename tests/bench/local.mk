@@ -1,11 +1,14 @@
 # The generators are built for `make check` too, which reads a small trace from each.
 GENERATORS = tests/bench/make_dial9
+GENERATORS += tests/bench/make_firefox
 GENERATORS += tests/bench/make_stacks
 check_PROGRAMS += $(GENERATORS)
 tests_bench_make_dial9_SOURCES = tests/bench/make_dial9.c
 tests_bench_make_dial9_SOURCES += tests/bench/dial9_wire.c
 tests_bench_make_dial9_SOURCES += tests/bench/dial9_wire.h
 tests_bench_make_dial9_LDADD = $(CORE)
+tests_bench_make_firefox_SOURCES = tests/bench/make_firefox.c
+tests_bench_make_firefox_LDADD = $(CORE)
 tests_bench_make_stacks_SOURCES = tests/bench/make_stacks.c
 tests_bench_make_stacks_LDADD = $(CORE)
 

@@ -19,6 +19,7 @@ UNIT_TESTS += tests/unit/timeline_test
 libtesting_a_SOURCES += tests/unit/recorder.c
 libtesting_a_SOURCES += tests/unit/recorder.h
 UNIT_TESTS += tests/unit/dial9
+UNIT_TESTS += tests/unit/firefox_test
 UNIT_TESTS += tests/unit/merge
 UNIT_TESTS += tests/unit/segments
 UNIT_TESTS += tests/unit/times
