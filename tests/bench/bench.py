@@ -71,6 +71,10 @@ def find_dial9_javascript():
     return parts if all(parts) else None
 
 
+def find_profiler_cli():
+    return shutil.which("profiler-cli") and [sys.executable, HERE / "profiler_cli.py"]
+
+
 FORMATS = [
     Format(
         "dial9",
@@ -89,6 +93,14 @@ FORMATS = [
         None,
         [Peer("go tool pprof -top", on_path("go", "tool", "pprof", "-top"), 10, 4)],
         share=0.0043,
+    ),
+    Format(
+        "firefox",
+        "tests/bench/make_firefox",
+        ["top"],
+        None,
+        [Peer("profiler-cli", find_profiler_cli, 5, 4)],
+        share=0.129,
     ),
     Format(
         "perf-script",

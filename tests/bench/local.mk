@@ -15,6 +15,7 @@ tests_bench_make_stacks_LDADD = $(CORE)
 EXTRA_DIST += tests/bench/README
 EXTRA_DIST += tests/bench/bench.py
 EXTRA_DIST += tests/bench/keys.py
+EXTRA_DIST += tests/bench/profiler_cli.py
 EXTRA_DIST += tests/bench/make_pprof.py
 EXTRA_DIST += tests/bench/dial9_viewer.js
 
