@@ -226,6 +226,9 @@ judge(const struct origins *origins, function_id id)
 	const string_id texts[] = { function->name, function->library, origins->files[id] };
 	enum origin origin = guess(origins, id).origin;
 
+	/* Whoever groups the samples wants to see the groups, so they are never folded. */
+	if (function->flags & FUNCTION_LABEL)
+		return ORIGIN_OWN;
 	if (!origins->own)
 		return origin;
 	for (size_t i = 0; i < COUNT_OF(texts); i++)

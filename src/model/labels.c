@@ -37,7 +37,7 @@ add_root_frame(struct trace *trace, const char *name)
 
 	array_push(&stacks->functions,
 		   (struct function){ .name = strings_add(&trace->strings, name),
-				      .flags = FUNCTION_SCRIPT_RELEVANT });
+				      .flags = FUNCTION_LABEL | FUNCTION_SCRIPT_RELEVANT });
 	array_push(&stacks->frames,
 		   (struct frame){ .function = (function_id) stacks->functions.count - 1 });
 	return (frame_id) stacks->frames.count - 1;

@@ -14,6 +14,7 @@ enum function_flag {
 	FUNCTION_UNNAMED = 1 << 1,         /* No symbol was found: the name is an address. */
 	FUNCTION_SCRIPT = 1 << 2,          /* In JavaScript or another language that a VM runs. */
 	FUNCTION_SCRIPT_RELEVANT = 1 << 3, /* Not script, but shown with it: GC, a built-in. */
+	FUNCTION_LABEL = 1 << 14,          /* The root of a group of samples: see grouping.h. */
 	FUNCTION_WHOLE_LIBRARY = 1 << 15,  /* In no frame: it stands for a collapsed library. */
 };
 

@@ -41,6 +41,13 @@ order send ':w last.svg<Enter>'
 quit
 expect_match last.svg '</svg>'
 
+# A group's root stays out of the fold of the runtime's frames, and every view takes the grouping.
+start 120x40 --group thread "$SAMPLE"
+keys '<Tab><C-w>o'
+expect ' \[thread: w1\]'
+keys gtgtgtgtgtgtgt
+quit
+
 launch 80x24 "$TRAWL" export --to pprof "$go"
 order end
 expect_answer 'exit 1'
