@@ -242,7 +242,7 @@ is_libc_name(const char *name)
 
 	return bare.size < whole.size || is_listed(libc_functions, bare) ||
 	       is_listed("__libc_* __lll_* __futex_* __nptl_* __vdso_* _int_malloc _int_free* "
-			 "_int_realloc malloc_consolidate _IO_* _dl_* _start",
+			 "_int_realloc malloc_consolidate _IO_* new_do_write _dl_* _start",
 			 whole);
 }
 
@@ -282,7 +282,8 @@ is_dotted(const char *name)
 	size_t head = strcspn(name, "([");
 
 	return head > 0 && name[0] != '/' && name[0] != '.' && strcspn(name, " :") >= head &&
-	       !memmem(name, head, "..", 2) && !strstr(name, ".so.") && strchr(name, '.');
+	       !memmem(name, head, "..", 2) && !strstr(name, ".so.") && !strstr(name, ".so+") &&
+	       !ends_with(name, ".so") && strchr(name, '.');
 }
 
 void
@@ -294,6 +295,9 @@ short_name(struct buffer *out, const char *name)
 
 	if (scoped)
 		tail = scoped_tail(name);
+	else if (strstr(name, ":.") && !strchr(name, ' ')) /* Folded Java: "java/util/Map:.get". */
+		tail = (struct tail){ .owner = piece_until(name, ":"),
+				      .function = piece_until(strstr(name, ":.") + 2, "(") };
 	else if (is_dotted(name) && !strchr(name, '@'))
 		tail = dotted_tail(name);
 	if (tail.function.size == 0)

@@ -100,7 +100,7 @@ is_landmark(const struct outline *outline, node_id node)
 	const struct tree_node *at = node_at(outline, node);
 	enum origin origin = origin_at(outline, node);
 
-	if (origin == ORIGIN_OWN)
+	if (origin == ORIGIN_OWN || (outline->tree->inverted && !at->parent))
 		return true;
 	/* Every off-CPU stack ends in the scheduler, so that leaf says nothing. */
 	if (at->weight.self != 0 && fabs(at->weight.self) * 10 >= fabs(at->weight.total))

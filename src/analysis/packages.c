@@ -55,6 +55,11 @@ static const char go_library[] =
 	"runtime internal sync net os io bufio bytes strings strconv fmt time context reflect sort "
 	"slices maps math crypto encoding compress hash regexp unicode database log text html "
 	"container errors path testing";
+/* Profilers of Python often give a file's path from where it was imported. */
+static const char python_library[] =
+	"threading.py runpy.py socket.py socketserver.py selectors.py ssl.py subprocess.py "
+	"contextlib.py functools.py asyncio/* concurrent/futures/* multiprocessing/* importlib/* "
+	"json/__init__.py json/encoder.py json/decoder.py re/_* logging/__init__.py";
 static const char java_library[] = "java javax jdk sun scala kotlin";
 static const char hosted_packages[] =
 	"golang.org/* google.golang.org/* go.uber.org/* go.opentelemetry.io/* gopkg.in/* "
@@ -99,6 +104,9 @@ package_of_file(const char *path)
 		}
 		return (struct package){ file_rules[i].origin, unversioned(at) };
 	}
+	if (ends_with(path, ".py") &&
+	    is_listed(python_library, (struct piece){ path, strlen(path) }))
+		return named(ORIGIN_RUNTIME, "python");
 	return named(ORIGIN_OWN, "");
 }
 
@@ -124,6 +132,8 @@ package_of_root(struct piece root)
 {
 	if (is_listed("core alloc __rustc", root))
 		return named(ORIGIN_RUNTIME, "std");
+	if (is_listed("JavaCalls JavaThread", root))
+		return named(ORIGIN_RUNTIME, "java");
 	if (is_listed(runtime_roots, root))
 		return (struct package){ ORIGIN_RUNTIME, root };
 	return (struct package){ is_listed(dependency_roots, root) ? ORIGIN_DEPENDENCY : ORIGIN_OWN,
@@ -150,14 +160,21 @@ struct package
 package_of_name(const char *name)
 {
 	struct piece whole = { name, strlen(name) }, first = { name, strcspn(name, "./") };
-	bool is_path = name[first.size] && !strchr(name, ':');
+	bool is_path = name[first.size] && (!strchr(name, ':') || strstr(name, ":."));
 
 	if (is_libc_name(name))
 		return named(ORIGIN_SYSTEM, "libc");
 	if (is_listed("Py* _Py*", whole) && !is_path)
 		return named(ORIGIN_RUNTIME, "python");
-	if (is_listed("Builtins_* Builtin:* uv_* (root) (program) (idle) (garbage*", whole))
+	if (is_listed("(root)", whole))
+		return named(ORIGIN_RUNTIME, "");
+	if (is_listed("Builtins_* Builtin:* uv_* (program) (idle) (garbage*", whole))
 		return named(ORIGIN_RUNTIME, "node");
+	if (is_listed(
+		    "Interpreter call_stub java_start JavaMain JVM_* jni_* Java_java_* Java_sun_* "
+		    "itable_stub vtable_stub",
+		    whole))
+		return named(ORIGIN_RUNTIME, "java");
 	if (is_listed("_Unwind_* __cxa_* __rust_* __rdl_*", whole))
 		return named(ORIGIN_RUNTIME, "std");
 	if (is_listed("syscall.* internal/runtime/syscall.* runtime/internal/syscall.*", whole))

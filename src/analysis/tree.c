@@ -87,6 +87,20 @@ weigh_climber(struct tree *tree, node_id parent, struct climber climber)
 	}
 }
 
+/* Adds the top rows in the order of the functions' ids, in which their names lie in memory. */
+static void
+add_leaves(struct tree *tree)
+{
+	array_each (climber, &tree->climbers)
+		tree->child_for[tree->profile.calls->nodes[climber->start].function] = 1;
+	for (function_id id = 1; id < tree->profile.trace->stacks.functions.count; id++) {
+		if (tree->child_for[id]) {
+			tree->child_for[id] = (node_id) tree->nodes.count;
+			add_child(tree, 0, id);
+		}
+	}
+}
+
 /* Shares the parent's slice out among its callers. Climbers that reached the root drop out. */
 static void
 add_callers(struct tree *tree, node_id parent)
@@ -96,6 +110,8 @@ add_callers(struct tree *tree, node_id parent)
 	size_t count = tree_node(tree, parent)->end - place, first_child = tree->nodes.count;
 	struct climber *climbers = allocate(count, sizeof(*climbers));
 
+	if (parent == 0)
+		add_leaves(tree);
 	for (size_t i = 0; i < count; i++) {
 		climbers[i] = tree->climbers.items[place + i];
 		if (climbers[i].next)

@@ -5,9 +5,11 @@
 
 #include "analysis/functions.h"
 
+#include <endian.h>
 #include <math.h>
 
 enum {
+	LEAD = 8,
 	FEW = 48, /* Up to this many are simply compared. */
 };
 
@@ -102,9 +104,11 @@ break_tie(struct sorting *sorting, struct tie tie)
 		size_t size = strings_size(&sorting->trace->strings, items[i].name);
 		uint64_t key = 0;
 
-		for (size_t at = tie.offset; at < tie.offset + sizeof(key); at++)
-			key = key << 8 | (at < size ? (unsigned char) name[at] : 0);
-		any |= items[i].key = key;
+		if (size >= tie.offset + sizeof(key))
+			memcpy(&key, name + tie.offset, sizeof(key));
+		else if (size > tie.offset)
+			memcpy(&key, name + tie.offset, size - tie.offset);
+		any |= items[i].key = be64toh(key);
 	}
 	tie.offset += sizeof(any);
 	if (any)
@@ -113,21 +117,29 @@ break_tie(struct sorting *sorting, struct tie tie)
 		qsort_r(items, tie.count, sizeof(*items), compare_items, sorting);
 }
 
-/* Moves each node to its item's place, a cycle at a time. */
+/* Moves each node to its item's place, a cycle at a time. A second cursor runs ahead along the
+ * cycle, so that the nodes are in the cache by the time they are moved. */
 static void
-arrange(struct tree_node *nodes, struct item *items, size_t count)
+arrange(struct tree_node *nodes, uint32_t *sources, size_t count)
 {
 	for (uint32_t start = 0; start < count; start++) {
 		struct tree_node held = nodes[start];
-		uint32_t place = start;
+		uint32_t place = start, ahead = start;
 
-		for (uint32_t from; (from = items[place].node) != start && from != place;
-		     place = from) {
+		for (int lead = 0; lead < LEAD && sources[ahead] != start; lead++)
+			ahead = sources[ahead];
+		while (sources[place] != start) {
+			uint32_t from = sources[place];
+
+			ahead = sources[ahead];
+			__builtin_prefetch(&nodes[ahead]);
+			__builtin_prefetch(&nodes[ahead].end);
 			nodes[place] = nodes[from];
-			items[place].node = place;
+			sources[place] = place;
+			place = from;
 		}
 		nodes[place] = held;
-		items[place].node = place;
+		sources[place] = place;
 	}
 }
 
@@ -135,6 +147,7 @@ void
 sort_siblings(const struct trace *trace, struct tree_node *nodes, size_t count)
 {
 	struct sorting sorting = { .trace = trace, .nodes = nodes };
+	uint32_t *sources;
 
 	if (count <= FEW) {
 		qsort_r(nodes, count, sizeof(*nodes), compare_siblings, (void *) trace);
@@ -154,7 +167,11 @@ sort_siblings(const struct trace *trace, struct tree_node *nodes, size_t count)
 	split(&sorting, (struct tie){ .count = count });
 	while (sorting.ties.count > 0)
 		break_tie(&sorting, sorting.ties.items[--sorting.ties.count]);
-	arrange(nodes, sorting.items, count);
+	sources = allocate(count, sizeof(*sources));
+	for (size_t i = 0; i < count; i++)
+		sources[i] = sorting.items[i].node;
+	arrange(nodes, sources, count);
+	free(sources);
 	array_free(&sorting.ties);
 	free(sorting.items);
 }

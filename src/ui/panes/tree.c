@@ -256,9 +256,10 @@ title(struct pane *pane, struct buffer *left, struct buffer *right)
 	if (tree->inverted)
 		buffer_add(left, "inverted");
 	total = tree_node(tree, 0)->weight.total;
-	buffer_printf(right, "%s %s %s", trace_text(tree->profile.trace, metric->name),
-		      glyph_text(pane->session->ascii, GLYPH_SEPARATOR),
-		      format_value(metric->unit, total).text);
+	if (strcmp(trace_text(tree->profile.trace, metric->name), "samples") != 0)
+		buffer_printf(right, "%s %s ", trace_text(tree->profile.trace, metric->name),
+			      glyph_text(pane->session->ascii, GLYPH_SEPARATOR));
+	buffer_add(right, format_value(metric->unit, total).text);
 	if (metric->unit == UNIT_SAMPLES)
 		buffer_add(right, total == 1 ? " sample" : " samples");
 }

@@ -134,7 +134,9 @@ label_fold(struct buffer *out, const struct outline *outline, const struct outli
 	if (outline->tree->inverted) {
 		node_id first = run.first;
 
-		while (first != run.last && is_kernel_plumbing(name_of(outline, first)))
+		/* Only a frame that all the run's weight passes through can speak for it. */
+		while (first != run.last && is_kernel_plumbing(name_of(outline, first)) &&
+		       !tree_has_siblings(outline->tree, next_in_run(outline, run, first)))
 			first = next_in_run(outline, run, first);
 		short_name(out, name_of(outline, first));
 		buffer_printf(out, " %s %" PRIu32 " frames", ellipsis, run.length);
