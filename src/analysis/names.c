@@ -300,6 +300,9 @@ short_name(struct buffer *out, const char *name)
 				      .function = piece_until(strstr(name, ":.") + 2, "(") };
 	else if (is_dotted(name) && !strchr(name, '@'))
 		tail = dotted_tail(name);
+	else if (is_listed("org/* com/* io/* java/*", piece_until(name, "")) &&
+		 !strpbrk(name, " :") && !ends_with(name, "/"))
+		tail.function = piece_until(strrchr(name, '/') + 1, ""); /* A class alone. */
 	if (tail.function.size == 0)
 		tail.function = without_location(name);
 	if (tail.owner.size == 0) {

@@ -5,7 +5,8 @@ enum {
 };
 
 struct tracing {
-	const struct profile *profile;
+	const call_id *of_stack;
+	int64_t interval;
 	double *times;
 };
 
@@ -23,13 +24,13 @@ weighs_one_each(const struct table *samples)
 }
 
 static bool
-can_trace(const struct profile *profile)
+can_trace(const struct trace *trace, const struct selection *selection)
 {
-	const struct trace *trace = profile->trace;
-	const struct metric *metric = profile->metric;
+	const struct metric *metric = selection_metric(selection, trace);
 
 	if (!metric || metric->unit != UNIT_SAMPLES || metric->interval <= 0 ||
-	    metric->kind == METRIC_OFF_CPU || profile->is_diff || trace->start == trace->end)
+	    metric->kind == METRIC_OFF_CPU || selection_is_diff(selection, trace) ||
+	    trace->start == trace->end)
 		return false;
 	array_each (track, &trace->tracks) {
 		const struct table *samples = &track->samples[metric - trace->metrics.items];
@@ -54,29 +55,29 @@ add_times(void *context, const struct sample_batch *batch)
 	int64_t times[BLOCK_ROWS + 1];
 
 	table_read(batch->samples, SAMPLE_TIME, batch->first, end, times);
-	times[rows] = end < batch->samples->count
-			      ? table_get(batch->samples, SAMPLE_TIME, end)
-			      : times[rows - 1] + tracing->profile->metric->interval;
+	times[rows] = end < batch->samples->count ? table_get(batch->samples, SAMPLE_TIME, end)
+						  : times[rows - 1] + tracing->interval;
 	for (size_t i = 0; i < batch->count; i++) {
 		size_t at = batch->offsets[i];
 
-		tracing->times[tracing->profile->calls->of_stack[batch->stacks[at]]] +=
+		tracing->times[tracing->of_stack[batch->stacks[at]]] +=
 			(double) (times[at + 1] - times[at]);
 	}
 }
 
 double *
-traced_times(const struct profile *profile, const struct selection *selection,
-	     struct progress *progress)
+traced_times(const struct trace *trace, const struct calls *calls,
+	     const struct selection *selection, struct progress *progress)
 {
-	struct tracing tracing = { profile, NULL };
+	struct tracing tracing = { .of_stack = calls->of_stack };
 	struct sample_tally tally;
 	struct error error;
 
-	if (!can_trace(profile))
+	if (!can_trace(trace, selection))
 		return NULL;
-	tracing.times = allocate(profile->calls->count, sizeof(*tracing.times));
-	if (walk_samples(profile->trace, selection, add_times, &tracing, &tally, progress, &error))
+	tracing.interval = selection_metric(selection, trace)->interval;
+	tracing.times = allocate(calls->count, sizeof(*tracing.times));
+	if (walk_samples(trace, selection, add_times, &tracing, &tally, progress, &error))
 		return tracing.times;
 	free(tracing.times);
 	return NULL;

@@ -8,7 +8,7 @@
 /* The nanoseconds of self on each call node, for the caller to free. NULL if cancelled, or where
  * the figure would mislead: in a diff, unless every sample counts as one, and where the recorder
  * plainly took no samples while a thread slept. */
-double *traced_times(const struct profile *profile, const struct selection *selection,
-		     struct progress *progress);
+double *traced_times(const struct trace *trace, const struct calls *calls,
+		     const struct selection *selection, struct progress *progress);
 
 #endif

@@ -1,6 +1,5 @@
 #include "analysis/tree.h"
 
-#include "analysis/traced.h"
 #include "analysis/tree_order.h"
 
 #include <float.h>
@@ -163,11 +162,11 @@ tree_new(struct profile *profile, bool inverted)
 }
 
 void
-tree_trace(struct tree *tree, const struct selection *selection, struct progress *progress)
+tree_set_traced(struct tree *tree, double *times)
 {
 	const struct calls *calls = tree->profile.calls;
 
-	tree->traced = traced_times(&tree->profile, selection, progress);
+	tree->traced = times;
 	for (size_t call = calls->count - 1; tree->traced && !tree->inverted && call > 0; call--)
 		tree->traced[calls->nodes[call].parent] += tree->traced[call];
 }

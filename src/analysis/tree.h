@@ -40,8 +40,8 @@ struct tree {
 /* Takes over the profile. */
 struct tree *tree_new(struct profile *profile, bool inverted);
 
-/* Adds traced time to a new tree, where traced.h allows it. */
-void tree_trace(struct tree *tree, const struct selection *selection, struct progress *progress);
+/* Gives a new tree the result of traced_times(), which it takes over. */
+void tree_set_traced(struct tree *tree, double *times);
 
 /* NULL is ignored. */
 void tree_free(struct tree *tree);

@@ -3,6 +3,7 @@
 #include "analysis/functions.h"
 #include "analysis/names.h"
 #include "analysis/origin.h"
+#include "analysis/traced.h"
 #include "analysis/tree.h"
 #include "report/command.h"
 
@@ -253,7 +254,8 @@ report_tree(const struct report *report, struct error *error)
 	if (!start_profile(&profile, report, false, error))
 		return false;
 	tree = tree_new(&profile, report->options.invert);
-	tree_trace(tree, report->selection, NULL);
+	tree_set_traced(tree,
+			traced_times(report->trace, tree->profile.calls, report->selection, NULL));
 	write_tree(report, tree);
 	tree_free(tree);
 	return true;

@@ -32,6 +32,7 @@ static const char *const shortenings[][2] = {
 	{ "Ljava/lang/Thread;::run", "Thread::run" },
 	{ "java/util/HashMap:.get", "HashMap.get" },
 	{ "libc-2.15.so+0x36a93", "libc-2.15.so+0x36a93" },
+	{ "org/shop/gen/Script_1", "Script_1" },
 	{ "libc-2.15.so", "libc-2.15.so" },
 	{ "Startup.prototype.observe", "Startup.observe" },
 	{ "Module._extensions..js", "Module._extensions..js" },

@@ -4,6 +4,7 @@
 #include "analysis/breakdown.h"
 #include "analysis/functions.h"
 #include "analysis/names.h"
+#include "analysis/traced.h"
 #include "analysis/tree_search.h"
 #include "base/text.h"
 #include "stack_fixture.h"
@@ -359,7 +360,8 @@ check_tree(const struct world *world, struct tree *tree, struct tree *other)
 	double frames = 0;
 	char word[DEPTH + 1];
 
-	tree_trace(tree, &world->selection, NULL);
+	tree_set_traced(tree,
+			traced_times(world->trace, tree->profile.calls, &world->selection, NULL));
 	for (node_id id = tree_next(tree, 0); id; id = tree_next(tree, id)) {
 		spell_node(tree, id, word);
 		struct sums sums = naive_sums(world, word, tree->inverted);

@@ -2,6 +2,7 @@
 
 #include "analysis/origin.h"
 #include "analysis/settings.h"
+#include "analysis/traced.h"
 #include "analysis/tree.h"
 
 static void *
@@ -22,17 +23,45 @@ size_of_calls(const void *calls)
 	return calls_size(calls);
 }
 
+/* The weights and the traced time each take a walk over the samples, so they go side by side. */
+struct weighing {
+	const struct query_input *input;
+	struct progress *progress;
+	struct error *error;
+	struct profile profile;
+	double *times;
+	bool done;
+};
+
+static void
+weigh(void *context, size_t item)
+{
+	struct weighing *work = context;
+	const struct query_input *input = work->input;
+
+	if (item == 0)
+		work->done = profile_init(&work->profile, input->trace, input->basis,
+					  input->selection, work->progress, work->error);
+	else if (input->basis)
+		work->times =
+			traced_times(input->trace, input->basis, input->selection, work->progress);
+}
+
 static void *
 make_tree(const struct query_input *input, bool inverted, struct progress *progress,
 	  struct error *error)
 {
-	struct profile profile;
+	struct weighing work = { .input = input, .progress = progress, .error = error };
 	struct tree *tree;
 
-	if (!profile_init(&profile, input->trace, input->basis, input->selection, progress, error))
+	parallel_for(2, weigh, &work);
+	if (!work.done || is_cancelled(progress)) {
+		profile_discard(&work.profile);
+		free(work.times);
 		return NULL;
-	tree = tree_new(&profile, inverted);
-	tree_trace(tree, input->selection, progress);
+	}
+	tree = tree_new(&work.profile, inverted);
+	tree_set_traced(tree, work.times);
 	tree_heaviest(tree, 0); /* Sorts what will be on show, while off the drawing thread. */
 	return tree;
 }
