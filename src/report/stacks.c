@@ -15,10 +15,13 @@ enum {
 static bool
 start_profile(struct profile *profile, const struct report *report, bool flat, struct error *error)
 {
+	struct selection selection = *report->selection;
 	struct buffer why = { 0 };
 
-	if (flat ? !profile_init_flat(profile, report->trace, report->selection, error)
-		 : !profile_init(profile, report->trace, NULL, report->selection, NULL, error))
+	/* A command compares only when it is told to, even if the file holds a "before". */
+	selection.base.off |= !selection.base.is_range && !report->trace->baseline;
+	if (flat ? !profile_init_flat(profile, report->trace, &selection, error)
+		 : !profile_init(profile, report->trace, NULL, &selection, NULL, error))
 		return false;
 	if (profile_is_empty(profile)) {
 		explain_no_stacks(&why, report->trace, report->selection, &profile->tally);

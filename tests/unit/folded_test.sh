@@ -37,6 +37,8 @@ expect_selves 'a;worker 3 17\na;b 2\n' '[["b",2],["worker 3",17]]'
 printf 'a;b 3 17\na;c 5 0\n' >in
 run info --json in
 expect_json '[.metrics.before.total, .metrics.samples.total]' '[8,17]'
+run top --json in
+expect_json "$selves" '[["b",17]]'
 
 expect_selves 'a;x/Y.z_[j] 1\na;x/Y.z_[i] 2\na;x/Y.z_[1] 4\na;read_[k] 8\na;v_[x] 16\n' \
 	'[["read",8],["v_[x]",16],["x/Y.z",7]]'
