@@ -102,3 +102,11 @@ quit() {
 	order end
 	expect_answer "exit ${1-0} restored"
 }
+
+# show_view NAME: goes through the tabs of the bottom pane until that one is on show.
+show_view() {
+	for _ in 1 2 3 4 5 6 7 8 9; do
+		grep -aq "\[$1\]" screen || keys gt
+	done
+	expect "\[$1\]"
+}

@@ -12,3 +12,5 @@ SHELL_TESTS += tests/screen/terminal_test.sh
 SHELL_TESTS += tests/screen/points_test.sh
 SHELL_TESTS += tests/screen/workers_test.sh
 SHELL_TESTS += tests/screen/diff_test.sh
+SHELL_TESTS += tests/screen/flame_test.sh
+SHELL_TESTS += tests/screen/chart_test.sh
