@@ -38,6 +38,7 @@ SHELL_TESTS += tests/unit/transform_option_test.sh
 UNIT_TESTS += tests/unit/cache_test
 SHELL_TESTS += tests/unit/folded_test.sh
 SHELL_TESTS += tests/unit/perf_script_test.sh
+UNIT_TESTS += tests/unit/labels_test
 SHELL_TESTS += tests/unit/pprof_test.sh
 SHELL_TESTS += tests/unit/export_test.sh
 SHELL_TESTS += tests/unit/go_pprof_test.sh
