@@ -2,7 +2,10 @@
 GENERATORS = tests/bench/make_dial9
 GENERATORS += tests/bench/make_firefox
 GENERATORS += tests/bench/make_stacks
+GENERATORS += tests/bench/make_profile
 check_PROGRAMS += $(GENERATORS)
+tests_bench_make_profile_SOURCES = tests/bench/make_profile.c
+tests_bench_make_profile_LDADD = $(CORE)
 tests_bench_make_dial9_SOURCES = tests/bench/make_dial9.c
 tests_bench_make_dial9_SOURCES += tests/bench/dial9_wire.c
 tests_bench_make_dial9_SOURCES += tests/bench/dial9_wire.h
