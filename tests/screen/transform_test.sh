@@ -28,6 +28,11 @@ keys i
 reject inverted
 expect '^> +11 .* sweep'
 
+# A merged function leaves the cursor on its caller.
+keys '/render<Enter>tm'
+expect '^> +80 +30 .* serve'
+keys u
+
 keys '/parse<Enter>t'
 expect 'focus.*merge'
 keys f

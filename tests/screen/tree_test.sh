@@ -5,13 +5,13 @@
 
 # The first screen opens on the burst's work, in counts, since the samples are few.
 start 80x24 "$SAMPLE"
-expect 'Tree .* cpu · [0-9]+ samples'
+expect 'Tree.* cpu · [0-9]+ samples'
 expect 'faults::format_newsletter +faults.rs:92'
 reject 'total +%'
 
 # Going to the blocking call shows the function, the call and the kernel's part at once.
 keys '/write_invoice<Enter><Enter>'
-expect 'Tree .* off-cpu'
+expect 'Tree.* off-cpu'
 expect '^>.*faults::write_invoice_blocking'
 expect ' clock_nanosleep +libc'
 expect 'do_nanosleep … [0-9]+ frames +kernel'

@@ -26,6 +26,7 @@ struct tree_view {
 	int height;
 	function_id *turned; /* The cursor's path in the tree that `i` has asked for, or NULL. */
 	size_t turned_count;
+	string_id refuges[3]; /* The names of the cursor's function, its library and its parent. */
 };
 
 static struct tree_view *
@@ -160,8 +161,6 @@ place_cursor(struct tree_view *view)
 	uint64_t subject = selection_hash(&view->pane.session->state.selection,
 					  SELECTION_ALL & ~(SELECTION_FILTERS | SELECTION_SHAPE));
 	bool stays = subject == view->subject && view->place != view->home;
-	const char *chosen = view->turned ? NULL : view->pane.session->state.function;
-	node_id node;
 
 	view->subject = subject;
 	for (size_t row = 0; stays && row < outline->rows.count; row++) {
@@ -171,17 +170,29 @@ place_cursor(struct tree_view *view)
 		}
 	}
 	show_opening(view);
-	/* A transform moves a function to another path, where the reader follows it. */
-	if (stays && chosen && (node = tree_find(outline->tree, chosen)))
-		go_to_node(view, node);
+	/* A transform moves a function to another path, or makes it part of something else. */
+	for (size_t i = 0; stays && !view->turned && i < COUNT_OF(view->refuges); i++) {
+		const char *name = trace_text(outline->tree->profile.trace, view->refuges[i]);
+		node_id node = *name ? tree_find(outline->tree, name) : 0;
+
+		if (node) {
+			go_to_node(view, node);
+			return;
+		}
+	}
 }
 
 static void
 note_place(struct tree_view *view)
 {
 	struct tree *tree = view->outline.tree;
+	const struct function *functions = tree->profile.trace->stacks.functions.items;
+	const struct tree_node *node = tree_node(tree, cursor_node(view));
 
-	view->place = tree_node(tree, cursor_node(view))->path;
+	view->place = node->path;
+	view->refuges[0] = functions[node->function].name;
+	view->refuges[1] = function_library(&functions[node->function]);
+	view->refuges[2] = functions[tree_node(tree, node->parent)->function].name;
 	free(view->turned);
 	view->turned = tree->inverted == view->pane.session->state.inverted
 			       ? NULL
