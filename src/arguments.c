@@ -24,6 +24,7 @@ enum option_id {
 	OPTION_JSON,
 	OPTION_LIMIT,
 	OPTION_KIND,
+	OPTION_SORT,
 	OPTION_INVERT,
 	OPTION_TO,
 	OPTION_OUTPUT,
@@ -59,7 +60,8 @@ static const struct {
 			       "focus:NAME, merge:NAME, drop:NAME, js and others", NULL },
 	[OPTION_LABEL] = { "label", "KEY=REGEX", "keep samples so labelled, or with !KEY drop them",
 			   NULL },
-	[OPTION_GROUP] = { "group", "KEY", "root the stacks at a label, thread or process", NULL },
+	[OPTION_GROUP] = { "group", "KEY",
+			   "root stacks at a label or thread; count events by a field", NULL },
 	[OPTION_IDLE] = { "idle", NULL, "count the samples of idle threads too", NULL },
 	[OPTION_NO_INLINE] = { "no-inline", NULL, "charge inlined functions to their callers",
 			       NULL },
@@ -70,6 +72,7 @@ static const struct {
 	[OPTION_JSON] = { "json", NULL, "print JSON rather than a table", "For commands" },
 	[OPTION_LIMIT] = { "limit", "N", "print at most N rows; 0 means all", NULL },
 	[OPTION_KIND] = { "kind", "KIND", "list only this kind of point (poi)", NULL },
+	[OPTION_SORT] = { "sort", "ORDER", "time, count or duration (events)", NULL },
 	[OPTION_INVERT] = { "invert", NULL, "start from the leaves (tree, the explorer)", NULL },
 	[OPTION_TO] = { "to", "FORMAT", "folded, pprof or svg (export)", NULL },
 	[OPTION_OUTPUT] = { "output", "FILE", "write here, in the format its name ends in (export)",
@@ -188,6 +191,9 @@ apply(struct arguments *arguments, enum option_id option, const char *value, str
 	case OPTION_KIND:
 		arguments->options.kind = value;
 		break;
+	case OPTION_SORT:
+		arguments->options.sort = value;
+		break;
 	case OPTION_INVERT:
 		arguments->options.invert = selection->inverted = true;
 		break;
@@ -282,6 +288,8 @@ check_command(const struct arguments *arguments, struct error *error)
 
 	if (arguments->options.kind && !(flags & COMMAND_TAKES_KIND))
 		return fail(error, "%s does not take --kind", name);
+	if (arguments->options.sort && !(flags & COMMAND_LISTS_EVENTS))
+		return fail(error, "%s does not take --sort", name);
 	if (arguments->options.invert && !(flags & COMMAND_TAKES_INVERT))
 		return fail(error, "%s does not take --invert", name);
 	if (arguments->base && arguments->selection.base_range)
@@ -306,6 +314,10 @@ arguments_parse(struct arguments *arguments, int argc, char **argv, struct error
 		return true;
 	if (arguments->paths.count == 0)
 		return fail(error, "name a trace file, a directory, or - for standard input");
+	if (arguments->command && (arguments->command->flags & COMMAND_LISTS_EVENTS)) {
+		arguments->options.group = arguments->selection.group;
+		arguments->selection.group = NULL;
+	}
 	return check_command(arguments, error);
 }
 

@@ -78,7 +78,7 @@ stack_matches(const struct trace *trace, struct pattern *pattern, stack_id stack
 static bool
 samples_match(const struct trace *trace, struct pattern *pattern, const struct point *point)
 {
-	for (size_t metric = 0; metric < trace->metrics.count; metric++) {
+	for (size_t metric = 0; point->track && metric < trace->metrics.count; metric++) {
 		const struct table *samples = &point->track->samples[metric];
 		struct row_range rows = instants_within(samples, point->range);
 

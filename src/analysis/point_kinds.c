@@ -68,6 +68,38 @@ is_due_to_long_polls(const struct point_context *context, const struct point *po
 	return explained > point->value / 2;
 }
 
+static const struct table *
+loop_of(const struct track *track)
+{
+	return track->loop ? track->loop : &no_slices;
+}
+
+/* It spans nearly all of the recording, or time in which its event loop mostly had nothing to do.
+ */
+static bool
+is_routine_marker(const struct point_context *context, const struct point *point)
+{
+	const struct trace *trace = context->trace;
+
+	if (range_overlap(point->range, (struct range){ trace->start, trace->end }) >
+	    (trace->end - trace->start) / 10 * 9)
+		return true;
+	return point->track && point->track->loop &&
+	       slices_coverage(point->track->loop, point->range).time < point->value / 2;
+}
+
+/* The long task says whose code it was. */
+static bool
+is_within_long_task(const struct point_context *context, const struct point *point)
+{
+	const struct table *loop = point->track ? loop_of(point->track) : &no_slices;
+	size_t row = slices_dominant(loop, point->range);
+
+	return row < loop->count &&
+	       table_get(loop, SLICE_DURATION, row) > context->settings->long_task &&
+	       range_overlap(slice_range(loop, row), point->range) > point->value / 10 * 9;
+}
+
 const struct point_kind point_kinds[POINT_KINDS] = {
 	[POINT_LONG_POLL] = {
 		.name = "long-poll",
@@ -186,6 +218,33 @@ const struct point_kind point_kinds[POINT_KINDS] = {
 		.describe = describe_poll,
 		.select = select_slice,
 	},
+	[POINT_LONG_TASK] = {
+		.name = "long-task",
+		.label = "long task",
+		.help = "an event loop went for long without idling",
+		.unit = UNIT_NANOSECONDS,
+		.is_stall = true,
+		.table = loop_of,
+		.gate = SLICE_DURATION,
+		.value = SLICE_DURATION,
+		.threshold = THRESHOLD(long_task),
+		.describe = describe_long_task,
+		.select = select_slice,
+	},
+	[POINT_LONG_MARKER] = {
+		.name = "long-marker",
+		.label = "marker",
+		.help = "a marker or other event lasted long",
+		.unit = UNIT_NANOSECONDS,
+		.is_stall = true,
+		.gate = EVENT_DURATION,
+		.value = EVENT_DURATION,
+		.threshold = THRESHOLD(long_marker),
+		.is_routine = is_routine_marker,
+		.is_redundant = is_within_long_task,
+		.describe = describe_marker,
+		.select = select_slice,
+	},
 };
 
 const struct point_kind *
@@ -239,5 +298,26 @@ point_at(const struct point_kind *kind, const struct track *track, size_t row)
 		point.task = table_get(table, POLL_TASK, row);
 		point.site = (string_id) table_get(table, POLL_SITE, row);
 	}
+	return point;
+}
+
+struct event
+point_event(const struct trace *trace, const struct point *point)
+{
+	return (struct event){ (uint32_t) (point->type - trace->event_types.items),
+			       (uint32_t) point->row };
+}
+
+struct point
+event_point(const struct point_kind *kind, const struct trace *trace, const struct event_type *type,
+	    size_t row)
+{
+	struct point point = { .kind = kind, .type = type, .row = row };
+	struct event event = point_event(trace, &point);
+
+	point.track = event_track(trace, event);
+	point.value = event_get(trace, event, kind->value);
+	point.range = event_range(trace, event);
+	point.task = event_get(trace, event, EVENT_TASK);
 	return point;
 }

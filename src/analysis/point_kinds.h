@@ -3,6 +3,7 @@
 #ifndef TRAWL_ANALYSIS_POINT_KINDS_H
 #define TRAWL_ANALYSIS_POINT_KINDS_H
 
+#include "analysis/event_fields.h"
 #include "analysis/origin.h"
 #include "analysis/settings.h"
 #include "analysis/timeline.h"
@@ -18,18 +19,21 @@ enum {
 	POINT_OFF_CPU_ACTIVE,
 	POINT_CPU_SAMPLED,
 	POINT_UNINSTRUMENTED,
+	POINT_LONG_TASK,
+	POINT_LONG_MARKER,
 	POINT_KINDS,
 };
 
 /* It refers into its trace, and means nothing without it. */
 struct point {
 	const struct point_kind *kind;
-	const struct track *track;
+	const struct track *track; /* NULL for an event that is on none. */
 	size_t row;
-	int64_t value;      /* In the kind's unit. */
-	struct range range; /* Its start is the point's time. */
-	int64_t task;       /* Or 0. */
-	string_id site;     /* Where the task was spawned, or 0. */
+	int64_t value;                 /* In the kind's unit. */
+	struct range range;            /* Its start is the point's time. */
+	int64_t task;                  /* Or 0. */
+	string_id site;                /* Where the task was spawned, or 0. */
+	const struct event_type *type; /* Whose row it is, if it is an event; else NULL. */
 };
 
 /* What points are found in and described by. */
@@ -55,12 +59,16 @@ struct point_kind {
 
 	/* A row qualifies if its `flag` column is positive, its `gate` column exceeds the threshold
 	 * and `accepts` agrees. The search skips whole blocks by the first two, and orders the rest
-	 * by the `value` column. A `flag` of 0 and an `accepts` of NULL let everything pass. */
+	 * by the `value` column. A `flag` of 0 and an `accepts` of NULL let everything pass. With
+	 * no `table`, the rows are those of every type of event. */
 	const struct table *(*table)(const struct track *track);
 	int flag, gate, value;
 	size_t threshold; /* Its offset in struct settings. */
 	bool (*accepts)(const struct table *table, size_t row, const struct settings *settings);
 	enum point_place place;
+
+	/* Whether to leave the point out of every list. May be NULL. */
+	bool (*is_routine)(const struct point_context *context, const struct point *point);
 
 	/* Whether the merged list is better without this point, as another kind tells the same
 	 * story or it is no stall. May be NULL. */
@@ -88,5 +96,10 @@ bool point_qualifies(const struct point_kind *kind, const struct track *track, s
 
 /* The point that a row would be, whether or not it qualifies. */
 struct point point_at(const struct point_kind *kind, const struct track *track, size_t row);
+
+/* The same for a kind whose rows are events, and the event that such a point is. */
+struct point event_point(const struct point_kind *kind, const struct trace *trace,
+			 const struct event_type *type, size_t row);
+struct event point_event(const struct trace *trace, const struct point *point);
 
 #endif

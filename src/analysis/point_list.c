@@ -106,7 +106,8 @@ add_samples(const struct point_context *context, const struct point *point, stru
 	struct landmarks marks = stack_landmarks(context->origins, point_stack(context, point));
 
 	array_each (metric, &trace->metrics)
-		if (metric->kind == METRIC_ON_CPU || metric->kind == METRIC_OFF_CPU)
+		if (point->track &&
+		    (metric->kind == METRIC_ON_CPU || metric->kind == METRIC_OFF_CPU))
 			buffer_printf(out, "%-10s%" PRId64 " %s on %s meanwhile\n", "Samples",
 				      track_samples(trace, point->track, metric, point->range),
 				      trace_text(trace, metric->name),
@@ -130,10 +131,15 @@ burst_details(const struct point_context *context, const struct burst *burst, st
 	add_range(context, "Time", point->range, out);
 	if (burst->count > 1)
 		add_range(context, "Burst", burst->range, out);
-	buffer_printf(out, "%-10s%s\n", "Worker", track_label(trace, point->track).text);
+	buffer_printf(out, "%-10s%s\n", trace_is_scheduled(trace) ? "Worker" : "Thread",
+		      track_label(trace, point->track).text);
 	if (point->task)
 		buffer_printf(out, "%-10s%" PRIu64 "\n", "Task", (uint64_t) point->task);
 	if (point->site)
 		buffer_printf(out, "%-10s%s\n", "Spawned", trace_text(trace, point->site));
 	add_samples(context, point, out);
+	if (point->type) {
+		buffer_add(out, "\n");
+		event_details(trace, context->settings->time, point_event(trace, point), out);
+	}
 }

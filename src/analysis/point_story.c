@@ -63,17 +63,34 @@ function_of(const struct trace *trace, frame_id frame)
 	return trace->stacks.frames.items[frame].function;
 }
 
+/* The row to read at one of the steps through a range. Durations differ, so they go by time. */
+static size_t
+probed_row(const struct metric *metric, const struct table *samples, struct range range,
+	   struct row_range rows, size_t probe)
+{
+	if (!metric->is_duration)
+		return rows.first + probe * ((rows.end - rows.first) / MOST_SAMPLES_READ + 1);
+	if (probe == MOST_SAMPLES_READ)
+		return rows.end;
+
+	size_t after = table_search(samples, SAMPLE_TIME,
+				    window_cell(range, MOST_SAMPLES_READ, (int) probe).start + 1);
+
+	return MAX(after, 1) - 1;
+}
+
 /* A stack with the commonest application function and, given that, the commonest leaf. */
 static stack_id
-typical_stack(const struct point_context *context, const struct table *samples, struct range range)
+typical_stack(const struct point_context *context, const struct metric *metric,
+	      const struct table *samples, struct range range)
 {
 	struct row_range rows = instants_within(samples, range);
-	size_t step = (rows.end - rows.first) / MOST_SAMPLES_READ + 1;
 	struct map owners = { 0 }, leaves = { 0 };
 	uint64_t best_score = 0;
 	stack_id best = 0;
 
-	for (size_t row = rows.first; row < rows.end; row += step) {
+	for (size_t probe = 0, row;
+	     (row = probed_row(metric, samples, range, rows, probe)) < rows.end; probe++) {
 		stack_id stack = (stack_id) table_get(samples, SAMPLE_STACK, row);
 		struct landmarks marks = stack_landmarks(context->origins, stack);
 		uint64_t own = function_of(context->trace, marks.own);
@@ -142,6 +159,12 @@ add_frame(struct buffer *out, const char *prefix, const struct trace *trace, fra
 	short_name(out, frame_name(trace, frame));
 }
 
+static const struct metric *
+loop_metric(const struct trace *trace, const struct track *track)
+{
+	return track && track->loop ? &trace->metrics.items[track->loop - track->stretches] : NULL;
+}
+
 /* What a track's samples say of a range. */
 struct evidence {
 	const struct metric *metric; /* NULL if they say nothing. */
@@ -154,16 +177,20 @@ find_evidence(const struct point_context *context, const struct track *track, st
 	const struct trace *trace = context->trace;
 	struct tally tally = { 0 };
 
+	if (!track)
+		return (struct evidence){ 0 };
 	tally_samples(trace, track, range, &tally);
 
 	struct evidence evidence = { .metric = telling_metric(trace, tally, range) };
 
+	if (!evidence.metric)
+		evidence.metric = loop_metric(trace, track);
 	if (evidence.metric) {
 		const struct table *samples =
 			&track->samples[evidence.metric - trace->metrics.items];
 
-		evidence.stack = evidence.metric->kind == METRIC_ON_CPU
-					 ? typical_stack(context, samples, range)
+		evidence.stack = evidence.metric->kind != METRIC_OFF_CPU
+					 ? typical_stack(context, evidence.metric, samples, range)
 					 : longest_switch(samples, range);
 	}
 	return evidence;
@@ -235,6 +262,29 @@ describe_poll(const struct point_context *context, const struct point *point,
 			   state == SLICE_OPEN ? "open at the trace's end" : "end not recorded");
 	buffer_printf(cause, "%s%s", cause->size && doing.size ? ", " : "", buffer_text(&doing));
 	buffer_free(&doing);
+}
+
+void
+describe_long_task(const struct point_context *context, const struct point *point,
+		   struct buffer *subject, struct buffer *cause)
+{
+	struct landmarks marks = stack_landmarks(context->origins, point_stack(context, point));
+
+	add_frame(subject, "", context->trace, marks.own);
+	if (marks.leaf != marks.own)
+		add_frame(cause, "in ", context->trace, marks.call ? marks.call : marks.leaf);
+}
+
+void
+describe_marker(const struct point_context *context, const struct point *point,
+		struct buffer *subject, struct buffer *cause)
+{
+	const struct trace *trace = context->trace;
+	struct event event = point_event(trace, point);
+
+	buffer_add(subject, trace_text(trace, event_name(trace, event)));
+	add_frame(cause, "in ", trace,
+		  stack_landmarks(context->origins, point_stack(context, point)).own);
 }
 
 static bool
@@ -319,7 +369,8 @@ void
 select_slice(UNUSED const struct point_context *context, const struct point *point,
 	     struct selection *selection)
 {
-	array_push(&selection->tracks, point->track->key);
+	if (point->track)
+		array_push(&selection->tracks, point->track->key);
 	selection->task = point->task;
 }
 
@@ -376,6 +427,8 @@ point_select(const struct point_context *context, const struct point *point,
 
 	const struct metric *metric = telling_metric(trace, tally, selection->range);
 
+	if (!metric)
+		metric = loop_metric(trace, point->track);
 	if (metric) {
 		free(selection->metric);
 		selection->metric = copy_string(trace_text(trace, metric->name));
@@ -415,7 +468,7 @@ burst_sentence(const struct point_context *context, const struct burst *burst, s
 	if (burst->count > 1)
 		buffer_printf(out, "worst of %s in %s: ", format_count((double) burst->count).text,
 			      format_duration(burst->range.end - burst->range.start).text);
-	if (point->task || point->site) {
+	if (!point->type && (point->task || point->site)) {
 		describe_task(context->trace, point->task,
 			      burst->count > 1 && point->task ? 0 : point->site, out);
 		buffer_printf(out,
@@ -426,6 +479,8 @@ burst_sentence(const struct point_context *context, const struct burst *burst, s
 		buffer_printf(out, "%s: %s on %s", point->kind->label,
 			      format_value(point->kind->unit, (double) point->value).text,
 			      track.text);
+		if (!(point->track && track_is_scheduled(point->track)) && subject.size > 0)
+			buffer_printf(out, ", %s", subject.bytes);
 	}
 	buffer_printf(out, "%s%s.", cause.size > 0 ? ", " : "", buffer_text(&cause));
 	out->bytes[start] = (char) toupper(out->bytes[start]);

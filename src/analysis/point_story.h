@@ -40,6 +40,10 @@ void describe_sched_wait(const struct point_context *context, const struct point
 			 struct buffer *subject, struct buffer *cause);
 void describe_active(const struct point_context *context, const struct point *point,
 		     struct buffer *subject, struct buffer *cause);
+void describe_long_task(const struct point_context *context, const struct point *point,
+			struct buffer *subject, struct buffer *cause);
+void describe_marker(const struct point_context *context, const struct point *point,
+		     struct buffer *subject, struct buffer *cause);
 void select_slice(const struct point_context *context, const struct point *point,
 		  struct selection *selection);
 void select_wait(const struct point_context *context, const struct point *point,

@@ -5,10 +5,11 @@
 
 #include "analysis/point_filter.h"
 
-/* One kind of point on one track. */
+/* One kind of point on one track, or in one type of event. */
 struct source {
 	const struct point_kind *kind;
 	const struct track *track;
+	const struct event_type *type;
 	const struct table *table;
 	int64_t threshold;
 	struct row_range rows; /* Those that may meet the range. */
@@ -54,7 +55,9 @@ entry_for(const struct point *point, size_t source)
 int
 point_compare(const struct point *a, const struct point *b, enum point_order order)
 {
-	int sources = a->kind != b->kind ? COMPARE(a->kind, b->kind) : COMPARE(a->track, b->track);
+	int sources = a->kind != b->kind ? COMPARE(a->kind, b->kind)
+		      : a->type          ? COMPARE(a->type, b->type)
+					 : COMPARE(a->track, b->track);
 	struct entry first = entry_for(a, sources > 0), second = entry_for(b, sources < 0);
 
 	return compare_keys(&first, &second, order);
@@ -107,6 +110,37 @@ slices_meeting(const struct table *slices, struct range range)
 				   instants_within(slices, range).end };
 }
 
+/* Events overlap, so any of the earlier ones may reach the range. */
+static void
+add_event_sources(struct point_search *search, const struct point_kind *kind)
+{
+	const struct point_request *request = &search->request;
+
+	array_each (type, &request->context.trace->event_types) {
+		if (type->is_span)
+			continue;
+		array_push(
+			&search->sources,
+			(struct source){
+				.kind = kind,
+				.type = type,
+				.table = &type->rows,
+				.threshold = point_threshold(kind, request->context.settings),
+				.rows.end =
+					instants_within(&type->rows, request->selection->range).end,
+			});
+		add_bounds(search, search->sources.count - 1);
+	}
+}
+
+static struct point
+point_of(const struct point_search *search, const struct source *source, size_t row)
+{
+	return source->type
+		       ? event_point(source->kind, search->request.context.trace, source->type, row)
+		       : point_at(source->kind, source->track, row);
+}
+
 static void
 add_sources(struct point_search *search, const struct point_kind *kind)
 {
@@ -151,7 +185,8 @@ point_search_new(const struct point_request *request, struct error *error)
 		return search;
 	for (size_t i = 0; i < POINT_KINDS; i++)
 		if (request->kind ? request->kind == &point_kinds[i] : point_kinds[i].is_stall)
-			add_sources(search, &point_kinds[i]);
+			(point_kinds[i].table ? add_sources : add_event_sources)(search,
+										 &point_kinds[i]);
 	for (size_t at = search->heap.count / 2; at-- > 0;)
 		sift_down(search, at);
 	return search;
@@ -199,6 +234,8 @@ is_selected(const struct point_search *search, const struct point *point)
 
 	return point->range.start <= selection->range.end &&
 	       point->range.end >= selection->range.start &&
+	       (!point->type || selection->tracks.count == 0 ||
+		(point->track && selection_has_track(selection, point->track))) &&
 	       (!selection->task || point->task == selection->task) &&
 	       (!search->site || point->site == search->site);
 }
@@ -217,9 +254,10 @@ next_candidate(const struct point_search *search, const struct source *source,
 	       rows->end) {
 		size_t row = rows->first++;
 
-		if (is_listed(source, row) || !point_qualifies(kind, source->track, row, settings))
+		if (is_listed(source, row) ||
+		    (source->track && !point_qualifies(kind, source->track, row, settings)))
 			continue;
-		*point = point_at(kind, source->track, row);
+		*point = point_of(search, source, row);
 		if (is_selected(search, point))
 			return true;
 	}
@@ -232,6 +270,8 @@ is_wanted(struct point_search *search, const struct point *point)
 {
 	const struct point_request *request = &search->request;
 
+	if (point->kind->is_routine && point->kind->is_routine(&request->context, point))
+		return false;
 	if (!request->kind && point->kind->is_redundant &&
 	    point->kind->is_redundant(&request->context, point))
 		return false;
@@ -275,7 +315,7 @@ advance(struct point_search *search)
 
 	if (run->count > 0) {
 		size_t row = top->row - top->row % BLOCK_ROWS + run->positions[--run->count];
-		struct point point = point_at(source->kind, source->track, row);
+		struct point point = point_of(search, source, row);
 
 		*top = entry_for(&point, top->source);
 		top->run = run;
@@ -298,7 +338,7 @@ take_point(struct point_search *search, struct point *point)
 		advance(search);
 		if (is_bound || is_listed(source, top.row))
 			continue;
-		*point = point_at(source->kind, source->track, top.row);
+		*point = point_of(search, source, top.row);
 		if (is_wanted(search, point))
 			return source;
 	}
@@ -309,6 +349,15 @@ bool
 point_search_next(struct point_search *search, struct point *point)
 {
 	return take_point(search, point) != NULL;
+}
+
+static bool
+is_alike(const struct trace *trace, const struct point *point, const struct point *worst)
+{
+	if (worst->type)
+		return event_name(trace, point_event(trace, point)) ==
+		       event_name(trace, point_event(trace, worst));
+	return point->site == worst->site || worst->kind->bursts_across_sites;
 }
 
 /* Counts the unlisted points around the burst's worst. Unless `absorb` is set it stops as soon as
@@ -325,15 +374,19 @@ visit_neighbours(struct point_search *search, struct burst *burst, bool absorb)
 	size_t count = 0;
 
 	array_each (source, &search->sources) {
-		if (source->kind != worst->kind)
+		if (source->kind != worst->kind || source->type != worst->type)
 			continue;
 
-		struct row_range rows = slices_meeting(source->table, around);
+		struct row_range rows =
+			source->type ? instants_within(source->table,
+						       (struct range){ around.start - worst->value,
+								       around.end })
+				     : slices_meeting(source->table, around);
 		struct point point;
 
 		while (!is_cancelled(search->request.progress) &&
 		       next_candidate(search, source, &rows, &point)) {
-			if ((point.site != worst->site && !worst->kind->bursts_across_sites) ||
+			if (point.range.end < around.start || !is_alike(trace, &point, worst) ||
 			    !is_wanted(search, &point))
 				continue;
 			if (++count == SMALLEST_BURST - 1 && !absorb)
@@ -361,4 +414,22 @@ point_search_next_burst(struct point_search *search, struct burst *burst)
 	if (visit_neighbours(search, burst, false) == SMALLEST_BURST - 1)
 		burst->count += visit_neighbours(search, burst, true);
 	return true;
+}
+
+bool
+trace_has_points(const struct trace *trace, const struct settings *settings)
+{
+	if (trace_is_scheduled(trace))
+		return true;
+
+	struct selection everything = selection_everything();
+	struct point_request request = { .context = { trace, settings, NULL },
+					 .selection = &everything };
+	struct error error;
+	struct point point;
+	struct point_search *search = point_search_new(&request, &error);
+	bool found = search && point_search_next(search, &point);
+
+	point_search_free(search);
+	return found;
 }

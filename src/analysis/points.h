@@ -42,14 +42,17 @@ struct point_search *point_search_new(const struct point_request *request, struc
 /* Returns false with a message if a filter was too costly to apply to everything. */
 bool point_search_check(const struct point_search *search, struct error *error);
 
+/* Whether the trace has polls, or else any point at all with these settings. */
+bool trace_has_points(const struct trace *trace, const struct settings *settings);
+
 /* NULL is ignored. */
 void point_search_free(struct point_search *search);
 
 /* Returns false at the end, or once cancelled. */
 bool point_search_next(struct point_search *search, struct point *point);
 
-/* The next point, with those not yet listed that are of its kind and site and whose slices come
- * within the `burst-gap` setting of it. They will not be listed again. */
+/* The next point, with those not yet listed that are of its kind, site and event name, and whose
+ * slices come within the `burst-gap` setting of it. They will not be listed again. */
 bool point_search_next_burst(struct point_search *search, struct burst *burst);
 
 /* The order of a search. Remaining ties go by kind, track and row. */

@@ -1,5 +1,7 @@
 #include "analysis/poll_match.h"
 
+#include "base/text.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -22,15 +24,35 @@ compare_ids(const void *a, const void *b)
 	return COMPARE(*(const int64_t *) a, *(const int64_t *) b);
 }
 
+/* The id in "task 121" or "^task 121$", or else 0. */
+static int64_t
+task_named(const char *pattern)
+{
+	char *end;
+
+	if (!starts_with(pattern, "task "))
+		return 0;
+
+	int64_t id = (int64_t) strtoull(pattern + strlen("task "), &end, 10);
+
+	return !*end || strcmp(end, "$") == 0 ? id : 0;
+}
+
 struct poll_matcher
 poll_matcher_new(const struct trace *trace, const struct regex *regex)
 {
 	struct poll_matcher matcher = { .trace = trace, .regex = regex };
+	const char *pattern = regex_pattern(regex) + (*regex_pattern(regex) == '^');
+	int64_t named = task_named(pattern);
+	bool by_name = !named && strstr(pattern, "task ");
 	struct figure name;
 
 	array_each (task, &trace->tasks) {
-		snprintf(name.text, sizeof(name.text), "task %" PRIu64, (uint64_t) task->id);
-		if (site_matches(&matcher, task->site) || regex_matches(regex, name.text))
+		if (by_name)
+			snprintf(name.text, sizeof(name.text), "task %" PRIu64,
+				 (uint64_t) task->id);
+		if (task->id == named || site_matches(&matcher, task->site) ||
+		    (by_name && regex_matches(regex, name.text)))
 			array_push(&matcher.tasks, task->id);
 	}
 	array_sort(&matcher.tasks, compare_ids);

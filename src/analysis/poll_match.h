@@ -13,7 +13,8 @@ struct poll_matcher {
 	struct map sites;     /* For those that have been tried, 1 more than whether they match. */
 };
 
-/* Costs one match for each task. The pattern must outlive it. */
+/* Costs one match for each distinct site; and one for each task only if the pattern has "task "
+ * and is more than an id. The pattern must outlive it. */
 struct poll_matcher poll_matcher_new(const struct trace *trace, const struct regex *regex);
 void poll_matcher_free(struct poll_matcher *matcher);
 

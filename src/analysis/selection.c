@@ -152,6 +152,8 @@ track_label(const struct trace *trace, const struct track *track)
 {
 	struct figure label;
 
+	if (!track)
+		return (struct figure){ "-" };
 	if (track->key.kind == TRACK_WORKER)
 		snprintf(label.text, sizeof(label.text), "w%" PRId64, track->key.id);
 	else

@@ -72,7 +72,7 @@ struct range selection_range(const struct selection *selection, const struct tra
 /* The selected metric, or NULL if the trace lacks it or has none. */
 const struct metric *selection_metric(const struct selection *selection, const struct trace *trace);
 
-/* The short name of a track: "w3" for a worker, else the thread's name and id. */
+/* The short name of a track: "w3" for a worker, else the thread's name and id; "-" for NULL. */
 struct figure track_label(const struct trace *trace, const struct track *track);
 
 /* Adds the tracks that a comma-separated list names, by id ("3"), label ("w3") or thread name. */

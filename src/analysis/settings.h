@@ -16,6 +16,8 @@ struct settings {
 	int64_t off_cpu_active; /* Of the period's length, not of its time off the CPU. */
 	int64_t uninstrumented, unfinished_poll; /* -1 lets a poll of no length count. */
 
+	int64_t long_task, long_marker;
+
 	int64_t on_cpu_percent; /* An off-cpu-active period had less of the CPU than this. */
 
 	int64_t burst_gap; /* How near to a point those of its burst are; -1 is any distance. */

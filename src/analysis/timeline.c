@@ -179,6 +179,29 @@ metric_of_kind(const struct trace *trace, enum metric_kind kind)
 	return NULL;
 }
 
+static const struct column no_columns[SLICE_COLUMNS];
+const struct table no_slices = { .width = SLICE_COLUMNS, .columns = (struct column *) no_columns };
+
+const struct table *
+track_stretches(const struct trace *trace, const struct track *track, const struct metric *metric)
+{
+	return track->stretches && metric ? &track->stretches[metric - trace->metrics.items]
+					  : &no_slices;
+}
+
+const struct table *
+track_turns(const struct track *track)
+{
+	return track->loop ? track->loop : &track->polls;
+}
+
+const struct metric *
+thread_metric(const struct trace *trace, const struct selection *selection)
+{
+	return trace_is_scheduled(trace) ? metric_of_kind(trace, METRIC_ON_CPU)
+					 : selection_metric(selection, trace);
+}
+
 bool
 track_is_scheduled(const struct track *track)
 {

@@ -51,6 +51,18 @@ int64_t track_samples(const struct trace *trace, const struct track *track,
 /* The trace's first metric of a kind, or NULL. */
 const struct metric *metric_of_kind(const struct trace *trace, enum metric_kind kind);
 
+extern const struct table no_slices;
+
+/* The slices in which a thread's samples of `metric`, which may be NULL, show it busy. */
+const struct table *track_stretches(const struct trace *trace, const struct track *track,
+				    const struct metric *metric);
+
+/* What keeps other work waiting: a worker's polls, or the turns of a thread's event loop. */
+const struct table *track_turns(const struct track *track);
+
+/* The metric that threads are measured by: the selected one or, beside workers, CPU samples. */
+const struct metric *thread_metric(const struct trace *trace, const struct selection *selection);
+
 /* Whether it has polls or parks, rather than samples alone. */
 bool track_is_scheduled(const struct track *track);
 bool trace_is_scheduled(const struct trace *trace);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 #include <unistr.h>
@@ -101,6 +102,15 @@ void
 json_integer(struct json *json, int64_t value)
 {
 	yajl_gen_integer(json->generator, value);
+}
+
+void
+json_unsigned(struct json *json, uint64_t value)
+{
+	char text[sizeof("18446744073709551615")];
+
+	yajl_gen_number(json->generator, text,
+			(size_t) snprintf(text, sizeof(text), "%" PRIu64, value));
 }
 
 void

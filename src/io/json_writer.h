@@ -26,6 +26,7 @@ void json_close_array(struct json *json);
 
 void json_string(struct json *json, const char *text);
 void json_integer(struct json *json, int64_t value);
+void json_unsigned(struct json *json, uint64_t value);
 void json_boolean(struct json *json, bool value);
 void json_null(struct json *json);
 

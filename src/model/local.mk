@@ -8,6 +8,7 @@ libtrawl_a_SOURCES += src/model/finish/samples.c
 libtrawl_a_SOURCES += src/model/finish/schedule.c
 libtrawl_a_SOURCES += src/model/finish/spans.c
 libtrawl_a_SOURCES += src/model/finish/steps.h
+libtrawl_a_SOURCES += src/model/finish/stretches.c
 libtrawl_a_SOURCES += src/model/finish/tasks.c
 libtrawl_a_SOURCES += src/model/finish/tracks.c
 libtrawl_a_SOURCES += src/model/grouping.c

@@ -21,6 +21,9 @@ track_free(struct track *track, size_t metric_count)
 	for (size_t i = 0; i < metric_count; i++)
 		table_free(&track->samples[i]);
 	free(track->samples);
+	for (size_t i = 0; track->stretches && i < metric_count; i++)
+		table_free(&track->stretches[i]);
+	free(track->stretches);
 }
 
 static void

@@ -138,6 +138,11 @@ struct track {
 	struct table gaps;     /* Slices in which it changed thread, or its events are missing. */
 	struct table queue;    /* Levels of its local run queue. */
 	struct table *samples; /* One table for each metric. */
+
+	/* For each metric, the slices in which its samples show it busy; in a metric of durations,
+	 * its top-level calls. NULL if it has polls or parks, or there is no time axis. */
+	struct table *stretches;
+	const struct table *loop; /* Those that are the turns of an event loop, or NULL. */
 };
 
 enum metric_kind {
@@ -285,6 +290,14 @@ void trace_release(struct trace *trace);
 
 /* Frees the tables of a track that is being left out of a trace. */
 void track_free(struct track *track, size_t metric_count);
+
+/* Whether its samples stand for stretches of a thread's time. */
+static inline bool
+metric_takes_time(const struct metric *metric)
+{
+	return metric->is_duration || (metric->kind != METRIC_OFF_CPU && metric->interval > 0) ||
+	       (metric->kind == METRIC_ON_CPU && metric->unit == UNIT_NANOSECONDS);
+}
 
 static inline int
 event_first_field(const struct event_type *type)

@@ -6,6 +6,8 @@ const struct command command_table[] = {
 	{ "tree", "the call tree", report_tree, NULL, COMMAND_TAKES_INVERT, 200 },
 	{ "workers", "how each worker spent its time", report_workers, NULL, 0, 0 },
 	{ "poi", "points of interest, worst first", report_poi, check_poi, COMMAND_TAKES_KIND, 20 },
+	{ "events", "markers and custom events", report_events, check_events, COMMAND_LISTS_EVENTS,
+	  50 },
 	{ "export", "folded stacks, pprof or an SVG flame graph", report_export, check_export,
 	  COMMAND_EXPORTS | COMMAND_TAKES_INVERT, 0 },
 	{ 0 },

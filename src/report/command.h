@@ -8,7 +8,8 @@
 
 /* The options that only some commands take. */
 struct command_options {
-	const char *kind; /* Or NULL. */
+	const char *kind;         /* Or NULL. */
+	const char *sort, *group; /* Of events, or NULL. */
 	bool invert;
 	const char *to, *output; /* A format and a file to export to, or NULL. */
 	bool force;
@@ -26,7 +27,8 @@ struct report {
 enum command_flag {
 	COMMAND_TAKES_KIND = 1 << 0,
 	COMMAND_TAKES_INVERT = 1 << 1,
-	COMMAND_COUNTS_IDLE = 1 << 2, /* Its selection always includes the idle samples. */
+	COMMAND_COUNTS_IDLE = 1 << 2,  /* Its selection always includes the idle samples. */
+	COMMAND_LISTS_EVENTS = 1 << 8, /* It takes --sort, and --group names a field. */
 	COMMAND_EXPORTS = 1 << 3,
 };
 
@@ -54,6 +56,8 @@ bool report_top(const struct report *report, struct error *error);
 bool report_tree(const struct report *report, struct error *error);
 bool report_workers(const struct report *report, struct error *error);
 bool report_poi(const struct report *report, struct error *error);
+bool report_events(const struct report *report, struct error *error);
+bool check_events(const struct command_options *options, struct error *error);
 bool report_export(const struct report *report, struct error *error);
 bool check_export(const struct command_options *options, struct error *error);
 bool check_poi(const struct command_options *options, struct error *error);

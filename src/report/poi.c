@@ -29,7 +29,7 @@ write_point(struct rows *rows, const struct point_context *context, const struct
 	rows_text(rows, point->kind->name);
 	rows_time(rows, trace, context->settings->time, point->range.start);
 	rows_time(rows, trace, context->settings->time, point->range.end);
-	rows_id(rows, point->track->key.id);
+	rows_id(rows, point->track ? point->track->key.id : NONE);
 	rows_text(rows, track_label(trace, point->track).text);
 	rows_id(rows, point->task ? point->task : NONE);
 	rows_text(rows, point->site ? trace_text(trace, point->site) : NULL);

@@ -217,6 +217,12 @@ start_cell(struct rows *rows)
 	return wanted;
 }
 
+struct json *
+rows_json(struct rows *rows)
+{
+	return start_cell(rows) ? rows->json : NULL;
+}
+
 void
 rows_none(struct rows *rows)
 {

@@ -31,6 +31,7 @@ struct heading {
 	const char *key, *title;
 };
 
+struct json;
 struct rows;
 
 /* The output and the headings must outlast the rows. */
@@ -66,6 +67,9 @@ void rows_share(struct rows *rows, double part, double whole);
 
 /* To the microsecond in a table; nanoseconds from the trace's start in JSON. */
 void rows_time(struct rows *rows, const struct trace *trace, enum time_style style, int64_t time);
+
+/* Starts a cell that is only in the JSON, and returns where to write its value; else NULL. */
+struct json *rows_json(struct rows *rows);
 
 /* Writes "trawl: ", the message made safe, and a newline to standard error. */
 void print_notice(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -1,7 +1,7 @@
 /* The `workers` command: how each worker spent the selected time. */
 #include "report/command.h"
 
-#include "analysis/timeline.h"
+#include "analysis/survey.h"
 
 static const struct heading headings[] = {
 	{ "id", NULL },
@@ -18,15 +18,38 @@ static const struct heading headings[] = {
 	{ "runtime", "RUNTIME" },
 };
 
+/* A thread has the keys of a worker too, so that one script reads both. */
+static const struct heading thread_headings[] = {
+	{ "id", NULL },
+	{ "name", "THREAD" },
+	{ "busy", "BUSY" },
+	{ "on_cpu", NULL },
+	{ "polls", NULL },
+	{ "poll_ns", NULL },
+	{ "longest_poll_ns", NULL },
+	{ "unfinished_polls", NULL },
+	{ "parks", NULL },
+	{ "park_ns", NULL },
+	{ "deepest_queue", NULL },
+	{ "runtime", NULL },
+	{ "busy_ns", "TIME" },
+	{ "longest_busy_ns", "LONGEST" },
+	{ "samples", "SAMPLES" },
+	{ "pid", "PID" },
+	{ NULL, "PROCESS" },
+};
+
 static void
 write_worker(struct rows *rows, const struct trace *trace, const struct track *track,
-	     struct range range)
+	     const struct metric *metric, struct range range)
 {
 	struct usage usage = track_usage(track, range);
+	bool timed = track->stretches && metric && metric_takes_time(metric);
 
 	rows_id(rows, track->key.id);
 	rows_text(rows, track_label(trace, track).text);
-	rows_share(rows, usage.busy, track_is_scheduled(track));
+	rows_share(rows, timed ? track_load(trace, track, metric, range).busy : usage.busy,
+		   timed || track_is_scheduled(track));
 	rows_share(rows, usage.on_cpu, usage.on_cpu >= 0);
 	rows_integer(rows, UNIT_COUNT, usage.polls.count);
 	rows_integer(rows, UNIT_NANOSECONDS, usage.polls.time);
@@ -38,22 +61,47 @@ write_worker(struct rows *rows, const struct trace *trace, const struct track *t
 	rows_text(rows, track->group ? trace_text(trace, track->group) : NULL);
 }
 
+static void
+write_sampling(struct rows *rows, const struct trace *trace, const struct track *track,
+	       const struct metric *metric, struct range range)
+{
+	const struct table *stretches = track_stretches(trace, track, metric);
+
+	rows_integer(rows, UNIT_NANOSECONDS,
+		     stretches->count > 0 ? slices_coverage(stretches, range).time : NONE);
+	rows_integer(rows, UNIT_NANOSECONDS, polls_load(stretches, range).longest);
+	rows_integer(rows, UNIT_COUNT, track_samples(trace, track, metric, range));
+	rows_id(rows, track->key.process);
+	rows_text(rows, track->group ? trace_text(trace, track->group) : NULL);
+}
+
 bool
 report_workers(const struct report *report, UNUSED struct error *error)
 {
 	const struct trace *trace = report->trace;
-	struct rows *rows = rows_begin(&report->output, headings, COUNT_OF(headings));
+	const struct metric *metric = thread_metric(trace, report->selection);
+	struct range range = selection_range(report->selection, trace);
 	bool scheduled = trace_is_scheduled(trace);
-	size_t total = 0;
+	struct rows *rows =
+		scheduled ? rows_begin(&report->output, headings, COUNT_OF(headings))
+			  : rows_begin(&report->output, thread_headings, COUNT_OF(thread_headings));
+	size_t total = 0, busy,
+	       *order = scheduled ? NULL : rank_threads(trace, metric, range, &busy);
 
-	array_each (track, &trace->tracks) {
+	for (size_t i = 0; i < trace->tracks.count; i++) {
+		const struct track *track = &trace->tracks.items[order ? order[i] : i];
+
 		if (track_is_scheduled(track) != scheduled ||
 		    !selection_has_track(report->selection, track))
 			continue;
 		total++;
-		if (rows_next(rows))
-			write_worker(rows, trace, track, selection_range(report->selection, trace));
+		if (!rows_next(rows))
+			continue;
+		write_worker(rows, trace, track, metric, range);
+		if (!scheduled)
+			write_sampling(rows, trace, track, metric, range);
 	}
+	free(order);
 	rows_end(rows, total);
 	return true;
 }

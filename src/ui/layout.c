@@ -12,7 +12,8 @@ layout_init(struct layout *layout, struct session *session)
 
 	*layout = (struct layout){ 0 };
 	for (const struct pane_type *const *type = pane_types; *type; type++)
-		if ((*type)->applies(session->trace))
+		if ((*type)->applies(session->trace) &&
+		    (!(*type)->suits || (*type)->suits(session)))
 			array_push(&layout->places[(*type)->slot].tabs, pane_open(*type, session));
 	for (size_t at = 0; at < COUNT_OF(by_preference); at++)
 		if (layout_pane(layout, by_preference[at]))

@@ -6,8 +6,9 @@
 #include "analysis/tree.h"
 
 const struct pane_type *const pane_types[] = {
-	&workers_pane, &points_pane, &tree_pane, &functions_pane, &butterfly_pane, &flame_pane,
-	&chart_pane,   &source_pane, NULL,
+	&workers_pane,   &threads_pane,   &points_pane, &tree_pane,
+	&functions_pane, &butterfly_pane, &flame_pane,  &chart_pane,
+	&source_pane,    &events_pane,    NULL,
 };
 
 struct pane *
@@ -74,7 +75,7 @@ pane_pending(const struct pane *pane, bool background_too)
 	return newest;
 }
 
-static void
+void
 add_filter(struct selection *selection, const char *pattern, bool drop)
 {
 	if (*pattern) {

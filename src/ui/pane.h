@@ -79,6 +79,7 @@ struct pane_type {
 
 	/* Whether the trace has data for it. If not, it takes no room. */
 	bool (*applies)(const struct trace *trace);
+	bool (*suits)(const struct session *session); /* A further test, which the settings sway. */
 	void (*init)(struct pane *pane);
 	void (*free)(struct pane *pane); /* The shell drops the queries afterwards. */
 
@@ -132,9 +133,13 @@ extern const struct pane_type *const pane_types[];
 
 extern const struct pane_type workers_pane, points_pane, tree_pane, flame_pane, chart_pane;
 extern const struct pane_type functions_pane, butterfly_pane, source_pane;
+extern const struct pane_type events_pane, threads_pane;
 
 /* See query.h. `query` must be part of the pane's own struct. */
 bool pane_ask(struct pane *pane, struct query *query, const struct question *question);
+
+/* Adds a filter to a selection, or with "" clears them. */
+void add_filter(struct selection *selection, const char *pattern, bool drop);
 
 /* Adds a filter to the selection, or to the scope, as one undo step. "" clears them. */
 void pane_filter_stacks(struct pane *pane, const char *pattern, bool drop);

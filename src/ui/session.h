@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "ui/state.h"
 
+struct events;
 struct pane;
 struct pane_type;
 struct queries;
@@ -23,6 +24,7 @@ struct session {
 	/* A pane may change `window`, `cursor`, `function` and `inverted` in place: that is no undo
 	 * step, though undo restores them. Anything else goes through session_commit(). */
 	struct state state;
+	const struct events *events_view; /* For the timeline to mark its cursor; or NULL. */
 
 	const struct pane_type *wanted_view; /* An action may set it, to have that view shown. */
 

@@ -9,6 +9,9 @@ state_copy(const struct state *state)
 
 	copy.selection = selection_copy(&state->selection);
 	copy.scope = selection_copy(&state->scope);
+	copy.event_rows = selection_copy(&state->event_rows);
+	copy.lanes = selection_copy(&state->lanes);
+	copy.event_group = copy_string(state->event_group);
 	copy.function = copy_string(state->function);
 	return copy;
 }
@@ -18,6 +21,10 @@ state_free(struct state *state)
 {
 	selection_free(&state->selection);
 	selection_free(&state->scope);
+	selection_free(&state->event_rows);
+	selection_free(&state->lanes);
+	free(state->event_group);
+	state->event_group = NULL;
 	free(state->function);
 	state->function = NULL;
 }
@@ -32,7 +39,11 @@ bool
 state_same(const struct state *a, const struct state *b)
 {
 	return agree(&a->selection, &b->selection, SELECTION_ALL) &&
-	       agree(&a->scope, &b->scope, SELECTION_ALL);
+	       agree(&a->scope, &b->scope, SELECTION_ALL) &&
+	       agree(&a->event_rows, &b->event_rows, SELECTION_FILTERS) &&
+	       agree(&a->lanes, &b->lanes, SELECTION_FILTERS) &&
+	       strcmp(a->event_group ? a->event_group : "", b->event_group ? b->event_group : "") ==
+		       0;
 }
 
 static void
@@ -130,5 +141,6 @@ state_widen(struct state *state, const struct trace *trace)
 		return true;
 	}
 	return drop_filter(&state->selection) || selection_drop_label(&state->selection) ||
-	       drop_filter(&state->scope);
+	       drop_filter(&state->scope) || drop_filter(&state->event_rows) ||
+	       drop_filter(&state->lanes);
 }

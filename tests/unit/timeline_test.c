@@ -132,8 +132,8 @@ TEST(a_survey_loses_no_time_and_no_stall)
 	uint64_t seed = 2;
 	struct trace *trace = random_trace(&seed);
 	struct range whole = { trace->start, trace->end };
-	struct survey *survey = survey_new(trace, whole, 10, NULL);
-	size_t *order = rank_tracks(trace, whole);
+	struct survey *survey = survey_new(trace, NULL, whole, 10, NULL);
+	size_t *order = rank_tracks(trace, NULL, whole);
 	int64_t longest = 0, marked = 0;
 	double time = 0;
 
@@ -152,7 +152,8 @@ TEST(a_survey_loses_no_time_and_no_stall)
 	assert_true(fabs(time) < 1);
 	assert_int_equal(marked, longest);
 	assert_int_equal(longest_poll(trace, whole), longest);
-	assert_int_equal(track_load(trace, &trace->tracks.items[order[0]], whole).longest, longest);
+	assert_int_equal(track_load(trace, &trace->tracks.items[order[0]], NULL, whole).longest,
+			 longest);
 	free(order);
 	free(survey);
 	trace_release(trace);

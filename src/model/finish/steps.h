@@ -102,6 +102,9 @@ void finish_tasks(struct finish *finish);
 void finish_spans(struct finish *finish);
 void finish_events(struct finish *finish);
 
+/* After finish_samples(). */
+void finish_stretches(struct finish *finish);
+
 /* The track that a raw sample belongs to. */
 uint32_t sample_track(const struct finish *finish, const struct piece *piece,
 		      const struct table *samples, size_t row);

@@ -113,6 +113,18 @@ context_of(const struct pane *pane)
 				       listing_of(pane)->origins };
 }
 
+static bool
+applies(const struct trace *trace)
+{
+	return trace->start < trace->end;
+}
+
+static bool
+suits(const struct session *session)
+{
+	return trace_has_points(session->trace, session->settings);
+}
+
 static void
 init(struct pane *pane)
 {
@@ -194,7 +206,8 @@ draw_empty(struct points *self, const struct canvas *canvas)
 	bool merged = self->choice.kind == MERGED;
 	bool narrowed = selection_hash(&session->state.scope, POINT_SELECTION) !=
 			selection_hash(&everything, POINT_SELECTION);
-	const char *name = point_kinds[merged ? POINT_LONG_POLL : self->choice.kind].name;
+	size_t usual = trace_is_scheduled(session->trace) ? POINT_LONG_POLL : POINT_LONG_TASK;
+	const char *name = point_kinds[merged ? usual : self->choice.kind].name;
 
 	if (self->query.pending)
 		return;
@@ -253,6 +266,7 @@ draw(struct pane *pane, const struct canvas *canvas)
 {
 	const struct listing *listing = listing_of(pane);
 	const struct trace *trace = pane->session->trace;
+	int track_width = MIN(listing->track_width, canvas->width / 5);
 	int time_width = text_width(time_of(pane, trace->end).text);
 
 	if (pane->list.count == 0) {
@@ -272,9 +286,9 @@ draw(struct pane *pane, const struct canvas *canvas)
 		canvas_right(canvas, x, y, time_width, STYLE_FAINT,
 			     time_of(pane, point->range.start).text);
 		x += time_width + 2;
-		canvas_name(canvas, x, y, listing->track_width, STYLE_PLAIN,
+		canvas_name(canvas, x, y, track_width, STYLE_PLAIN,
 			    track_label(trace, point->track).text);
-		x += listing->track_width + 2;
+		x += track_width + 2;
 		draw_description(canvas, x, y, row->description);
 	}
 	list_draw_cursor(&pane->list, canvas, pane->focused, 1 + VALUE_WIDTH);
@@ -470,7 +484,8 @@ const struct pane_type points_pane = {
 	.slot = SLOT_POINTS,
 	.groups = GROUP_LIST,
 	.size = sizeof(struct points),
-	.applies = trace_is_scheduled,
+	.applies = applies,
+	.suits = suits,
 	.init = init,
 	.update = update,
 	.wanted_height = wanted_height,

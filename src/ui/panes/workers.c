@@ -1,6 +1,7 @@
 /* The workers pane: its layout, and what it tells the shell. */
 #include "ui/panes/workers.h"
 
+#include "analysis/categories.h"
 #include "analysis/point_list.h"
 #include "base/hash.h"
 #include "base/text.h"
@@ -66,7 +67,7 @@ workers_context(struct workers *self)
 
 struct survey_request {
 	struct range window;
-	int64_t cells;
+	int64_t cells, metric; /* Its number, or -1. */
 };
 
 static void *
@@ -74,7 +75,10 @@ run_survey(const struct query_input *input, struct progress *progress, UNUSED st
 {
 	const struct survey_request *request = input->parameters;
 
-	return survey_new(input->trace, request->window, (int) request->cells, progress);
+	return survey_new(input->trace,
+			  request->metric < 0 ? NULL
+					      : &input->trace->metrics.items[request->metric],
+			  request->window, (int) request->cells, progress);
 }
 
 static size_t
@@ -89,7 +93,10 @@ static const struct query_type survey_query = { run_survey, free, survey_size };
 static void
 ask_survey(struct workers *self, struct query *query, struct range window)
 {
-	struct survey_request request = { window, self->cells };
+	struct survey_request request = {
+		window, self->cells,
+		self->metric ? self->metric - self->pane.session->trace->metrics.items : -1
+	};
 
 	query->background = true;
 	pane_ask(&self->pane, query,
@@ -97,9 +104,16 @@ ask_survey(struct workers *self, struct query *query, struct range window)
 }
 
 static bool
-applies(const struct trace *trace)
+has_workers(const struct trace *trace)
 {
-	return trace->start < trace->end && trace->tracks.count > 0;
+	return trace->start < trace->end && trace_is_scheduled(trace);
+}
+
+static bool
+has_threads(const struct trace *trace)
+{
+	return trace->start < trace->end && !trace_is_scheduled(trace) &&
+	       trace->tracks.count + trace->counters.count + trace_has_events(trace) > 0;
 }
 
 struct label_measure {
@@ -122,7 +136,9 @@ init(struct pane *pane)
 	struct workers *self = (struct workers *) pane;
 	struct label_measure measure = { pane->session->trace, sizeof("all") - 1 };
 
-	each_lane(measure.trace, measure_label, &measure);
+	self->scheduled = trace_is_scheduled(measure.trace);
+	self->categories = stack_categories(measure.trace);
+	each_lane(self, measure_label, &measure);
 	pane->session->timeline = pane;
 	self->label_width = measure.width;
 	self->worst_ever = longest_poll(measure.trace, whole_trace(measure.trace));
@@ -134,7 +150,8 @@ release(struct pane *pane)
 {
 	struct workers *self = (struct workers *) pane;
 
-	workers_filter(pane, "", false);
+	free_filter(&self->filter);
+	free(self->categories);
 	origins_free(self->origins);
 	array_free(&self->lanes);
 }
@@ -146,9 +163,12 @@ update(struct pane *pane)
 	const struct trace *trace = pane->session->trace;
 	const struct range *window = &pane->session->state.window;
 
-	self->gutter = 1 + MIN(self->label_width, pane->width / 9) + FIGURE_WIDTH + 1;
+	self->gutter = 1 + MIN(self->label_width, pane->width / (self->scheduled ? 9 : 5)) +
+		       FIGURE_WIDTH + 1;
 	self->cells = MAX(pane->width - self->gutter - 1, 1); /* The overview's "]" needs room. */
 	settle_window(self);
+	self->metric = thread_metric(trace, &pane->session->state.selection);
+	update_marks(self);
 	update_filter(self);
 	update_lanes(self);
 	if (window->start != self->measured.start || window->end != self->measured.end) {
@@ -220,9 +240,12 @@ draw(struct pane *pane, const struct canvas *canvas)
 static const char *
 hints(struct pane *pane)
 {
-	return ((struct workers *) pane)->visual
-		       ? "Enter select the range  Esc cancel"
-		       : "w/b poll  +/- zoom  v range  Enter select  K symbols";
+	const struct workers *self = (const struct workers *) pane;
+
+	if (self->visual)
+		return "Enter select the range  Esc cancel";
+	return self->scheduled ? "w/b poll  +/- zoom  v range  Enter select  K symbols"
+			       : "w/b step  +/- zoom  v range  Space thread  K symbols";
 }
 
 static void
@@ -271,25 +294,13 @@ symbol(struct pane *pane, struct buffer *out)
 		describe_task(pane->session->trace, poll.task, 0, out);
 }
 
-const struct pane_type workers_pane = {
-	.name = "Workers",
-	.slot = SLOT_TIMELINE,
-	.groups = GROUP_TIMELINE,
-	.size = sizeof(struct workers),
-	.applies = applies,
-	.init = init,
-	.free = release,
-	.update = update,
-	.wanted_height = wanted_height,
-	.title = title,
-	.draw = draw,
-	.act = workers_act,
-	.hints = hints,
-	.detail = detail,
-	.details = details,
-	.symbol = symbol,
-	.search = workers_search,
-	.filter = workers_filter,
-	.click = workers_click,
-	.wheel = workers_wheel,
-};
+/* One pane under two names, since it is titled for what it shows. */
+#define TIMELINE_PANE                                                                             \
+	.slot = SLOT_TIMELINE, .groups = GROUP_TIMELINE, .size = sizeof(struct workers),          \
+	.init = init, .free = release, .update = update, .wanted_height = wanted_height,          \
+	.title = title, .draw = draw, .act = workers_act, .hints = hints, .detail = detail,       \
+	.details = details, .symbol = symbol, .search = workers_search, .filter = workers_filter, \
+	.click = workers_click, .wheel = workers_wheel
+
+const struct pane_type workers_pane = { .name = "Workers", .applies = has_workers, TIMELINE_PANE };
+const struct pane_type threads_pane = { .name = "Threads", .applies = has_threads, TIMELINE_PANE };

@@ -17,6 +17,7 @@ struct lane {
 	const struct lane_kind *kind;
 	const struct track *track;     /* Or NULL. */
 	const struct counter *counter; /* Or NULL. */
+	const struct event_type *type; /* Or NULL. */
 };
 
 struct lane_kind {
@@ -26,13 +27,17 @@ struct lane_kind {
 			      const struct canvas *canvas);
 	/* Appends a sentence on the cell under the cursor. */
 	void (*detail)(struct workers *self, const struct lane *lane, struct buffer *out);
+	/* The table whose rows `w` and `b` step through, and what a row is. May be NULL. */
+	const struct table *(*steps)(const struct workers *self, const struct lane *lane);
+	const char *step;
 };
 
-extern const struct lane_kind summary_lane, worker_lane, thread_lane, counter_lane, queue_lane;
+extern const struct lane_kind summary_lane, worker_lane, thread_lane, counter_lane, queue_lane,
+	event_lane;
 
 /* `&` on this pane. It keeps or drops the lanes that it names or, if it names none, polls. */
 struct lane_filter {
-	char *pattern; /* NULL if there is none. */
+	char *pattern; /* Of the state's filter, as it was last seen; NULL if there is none. */
 	struct regex *regex;
 	bool drop, names_lanes;
 	struct query polls;
@@ -44,6 +49,11 @@ struct workers {
 	size_t wanted_lanes; /* How many there are when all have room. */
 	uint64_t lanes_key, point_key;
 	int label_width, gutter, cells; /* The cells start at column `gutter`. */
+
+	bool scheduled;              /* The trace has workers, not only threads. */
+	const struct metric *metric; /* For threads; may be NULL. */
+	struct category *categories; /* By stack, or NULL. */
+	struct query marks;          /* For the lanes of events. */
 
 	struct query overview, summary; /* Surveys of the whole trace and of the window. */
 	struct range measured;          /* The window for which `worst` holds. */
@@ -71,12 +81,16 @@ struct point_context workers_context(struct workers *self);
 void update_lanes(struct workers *self);
 
 /* Every lane, in the order that they have when all fit and no filter is on. */
-void each_lane(const struct trace *trace, void (*visit)(void *context, struct lane lane),
+void each_lane(const struct workers *self, void (*visit)(void *context, struct lane lane),
 	       void *context);
 
 /* workers_cells.c */
 
-/* Draws loads as levels, marking long polls; those to be marked most are near `worst`. */
+void draw_level(const struct canvas *canvas, int x, unsigned style, double share);
+struct figure compact_figure(double value, const char *sign); /* At most five cells. */
+
+/* Draws loads as levels, marking long polls; those to be marked most are near `worst`. A negative
+ * load has been drawn already, and gets only the marks. */
 void draw_loads(const struct workers *self, const struct canvas *canvas, const struct load *loads,
 		int count, int64_t worst);
 struct figure track_lane_label(const struct trace *trace, const struct lane *lane);
@@ -88,6 +102,15 @@ void add_legend(const struct workers *self, struct buffer *out);
 
 /* The poll that the cursor is on, which is of no kind if the cell holds none or a crowd. */
 struct point cursor_poll(const struct workers *self);
+
+/* workers_threads.c */
+
+/* The long task under the cursor, which is of no kind if there is none. */
+struct point cursor_task(const struct workers *self, const struct track *track);
+
+/* workers_events.c */
+void update_marks(struct workers *self);
+const struct table *lane_marks(const struct workers *self, const struct lane *lane);
 
 /* workers_axis.c */
 void draw_overview(const struct workers *self, const struct canvas *canvas);
@@ -106,6 +129,7 @@ void workers_wheel(struct pane *pane, int x, int steps);
 /* workers_search.c */
 struct hits workers_search(struct pane *pane, struct regex *regex, enum search_way way);
 void workers_filter(struct pane *pane, const char *pattern, bool drop);
+void free_filter(struct lane_filter *filter);
 void update_filter(struct workers *self);
 bool filter_keeps(const struct workers *self, const struct lane *lane);
 

@@ -1,7 +1,6 @@
 /* The lanes that are drawn as levels: the summary, threads that have only samples, and counters. */
 #include "ui/panes/workers.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -9,7 +8,7 @@ enum {
 	FEW_CELLS = 8, /* One in this many. */
 };
 
-static void
+void
 draw_level(const struct canvas *canvas, int x, unsigned style, double share)
 {
 	int level = (int) ceil(share * GLYPH_LEVELS) - 1;
@@ -43,7 +42,8 @@ void
 draw_loads(const struct workers *self, const struct canvas *canvas, const struct load *loads,
 	   int count, int64_t worst)
 {
-	int64_t long_poll = self->pane.session->settings->long_poll;
+	int64_t long_poll = self->scheduled ? self->pane.session->settings->long_poll
+					    : self->pane.session->settings->long_task;
 	int64_t floor =
 		raise_floor(loads, count, MAX(worst / NEAR_WORST, long_poll), MAX(worst, 0) - 1);
 	int64_t lesser = raise_floor(loads, count, long_poll, floor);
@@ -51,6 +51,8 @@ draw_loads(const struct workers *self, const struct canvas *canvas, const struct
 	for (int x = 0; x < count; x++) {
 		if (starts_stall(loads, x, floor))
 			canvas_text(canvas, x, 0, 1, STYLE_ALERT | STYLE_BOLD, "!");
+		else if (loads[x].busy < 0)
+			canvas_modify(canvas, x, 0, loads[x].longest > lesser, STYLE_UNDERLINE);
 		else if (loads[x].longest > lesser)
 			draw_level(canvas, x, STYLE_WARNING | STYLE_UNDERLINE, loads[x].busy);
 		else if (loads[x].busy > 0 || loads[x].longest != NONE)
@@ -84,10 +86,9 @@ cursor_words(const struct workers *self)
 }
 
 static struct figure
-summary_label(const struct trace *trace, UNUSED const struct lane *lane)
+summary_label(UNUSED const struct trace *trace, UNUSED const struct lane *lane)
 {
-	return trace_is_scheduled(trace) ? (struct figure){ "workers" }
-					 : (struct figure){ "threads" };
+	return (struct figure){ "workers" };
 }
 
 static struct figure
@@ -109,7 +110,8 @@ draw_summary(const struct workers *self, UNUSED const struct lane *lane,
 static void
 summary_detail(struct workers *self, UNUSED const struct lane *lane, struct buffer *out)
 {
-	struct survey *survey = survey_new(self->pane.session->trace, cursor_cell(self), 1, NULL);
+	struct survey *survey =
+		survey_new(self->pane.session->trace, NULL, cursor_cell(self), 1, NULL);
 
 	buffer_printf(out, "%s: %s busy on average", cursor_words(self).text,
 		      percent_figure(survey->cells[0].busy).text);
@@ -120,54 +122,13 @@ summary_detail(struct workers *self, UNUSED const struct lane *lane, struct buff
 	free(survey);
 }
 
-const struct lane_kind summary_lane = { summary_label, draw_summary, summary_detail };
+const struct lane_kind summary_lane = { summary_label, draw_summary, summary_detail, NULL, NULL };
 
 struct figure
 track_lane_label(const struct trace *trace, const struct lane *lane)
 {
 	return track_label(trace, lane->track);
 }
-
-static struct figure
-draw_thread(const struct workers *self, const struct lane *lane, const struct canvas *canvas)
-{
-	const struct trace *trace = self->pane.session->trace;
-	const struct metric *on_cpu = metric_of_kind(trace, METRIC_ON_CPU);
-	const struct metric *off_cpu = metric_of_kind(trace, METRIC_OFF_CPU);
-	struct range window = self->pane.session->state.window;
-
-	for (int x = 0; x < self->cells; x++) {
-		struct range cell = window_cell(window, self->cells, x);
-
-		if (track_samples(trace, lane->track, on_cpu, cell) == 0) {
-			if (track_samples(trace, lane->track, off_cpu, cell) > 0)
-				canvas_fill(canvas, x, 0, 1, STYLE_WAITING, GLYPH_DOWN);
-		} else if (on_cpu->interval > 0 && cell.end - cell.start >= on_cpu->interval) {
-			draw_level(canvas, x, STYLE_BUSY,
-				   track_load(trace, lane->track, cell).busy);
-		} else {
-			canvas_fill(canvas, x, 0, 1, STYLE_BUSY, GLYPH_BULLET);
-		}
-	}
-	if (!on_cpu || on_cpu->interval == 0 || window.end - window.start < on_cpu->interval)
-		return (struct figure){ "" };
-	return percent_figure(track_load(trace, lane->track, window).busy);
-}
-
-static void
-thread_detail(struct workers *self, const struct lane *lane, struct buffer *out)
-{
-	const struct trace *trace = self->pane.session->trace;
-	struct range cell = cursor_cell(self);
-
-	buffer_printf(
-		out, "%s: %s has %" PRId64 " CPU samples and %" PRId64 " off-CPU.",
-		cursor_words(self).text, track_label(trace, lane->track).text,
-		track_samples(trace, lane->track, metric_of_kind(trace, METRIC_ON_CPU), cell),
-		track_samples(trace, lane->track, metric_of_kind(trace, METRIC_OFF_CPU), cell));
-}
-
-const struct lane_kind thread_lane = { track_lane_label, draw_thread, thread_detail };
 
 struct counter_words {
 	const char *label, *before, *after;
@@ -192,19 +153,50 @@ is_change(const struct lane *lane)
 	return lane->counter && lane->counter->kind == COUNTER_TASK_CHANGE;
 }
 
-static struct figure
-level_figure(const struct lane *lane, int64_t level)
+struct figure
+compact_figure(double value, const char *sign)
 {
-	static const char *const prefixes[] = { "", "k", "M", "G" };
+	static const char *const prefixes[] = { "", "k", "M", "G", "T", "P", "E" };
 	struct figure figure;
 	size_t prefix = 0;
 
-	for (; (level > 9999 || level < -9999 || (prefix > 0 && level > 999)) &&
-	       prefix + 1 < COUNT_OF(prefixes);
+	for (; fabs(value) >= (prefix > 0 ? 1000 : 10000) && prefix + 1 < COUNT_OF(prefixes);
 	     prefix++)
-		level /= 1000;
-	snprintf(figure.text, sizeof(figure.text), "%s%" PRId64 "%s",
-		 is_change(lane) && level >= 0 ? "+" : "", level, prefixes[prefix]);
+		value = trunc(value / 1000);
+	snprintf(figure.text, sizeof(figure.text), "%s%.*f%s", sign,
+		 value != trunc(value) ? (fabs(value) < 100) + (fabs(value) < 10) : 0, value,
+		 prefixes[prefix]);
+	return figure;
+}
+
+static bool
+is_other(const struct lane *lane)
+{
+	return lane->counter && lane->counter->kind == COUNTER_OTHER;
+}
+
+static double
+level_value(const struct lane *lane, int64_t level)
+{
+	return (double) level / pow(10, lane->counter ? lane->counter->decimals : 0);
+}
+
+static struct figure
+level_figure(const struct lane *lane, int64_t level)
+{
+	if (!is_other(lane) ||
+	    (lane->counter->unit != UNIT_NANOSECONDS && lane->counter->unit != UNIT_BYTES))
+		return compact_figure(level_value(lane, level),
+				      is_change(lane) && level >= 0 ? "+" : "");
+
+	/* "12.5 MiB" is too wide: "12M". */
+	struct figure whole = format_value(lane->counter->unit, level_value(lane, level)), figure;
+	char *unit;
+	double number = strtod(whole.text, &unit);
+
+	unit += *unit == ' ';
+	snprintf(figure.text, sizeof(figure.text), "%.*f%.*s", fabs(number) < 10, number,
+		 unit[0] && unit[1] == 's' ? 2 : 1, unit);
 	return figure;
 }
 
@@ -244,6 +236,14 @@ levels_detail(struct workers *self, const struct lane *lane, struct buffer *out)
 
 	if (peak == NONE)
 		buffer_printf(out, "%s: nothing recorded yet.", cursor_words(self).text);
+	else if (is_other(lane) && lane->counter->unit == UNIT_COUNT)
+		buffer_printf(out, "%s: %s up to %.*f.", cursor_words(self).text,
+			      trace_text(self->pane.session->trace, lane->counter->name),
+			      lane->counter->decimals, level_value(lane, peak));
+	else if (is_other(lane))
+		buffer_printf(out, "%s: %s up to %s.", cursor_words(self).text,
+			      trace_text(self->pane.session->trace, lane->counter->name),
+			      format_value(lane->counter->unit, level_value(lane, peak)).text);
 	else
 		buffer_printf(out, "%s: %s%s%s%s.", cursor_words(self).text, words->before,
 			      is_change(lane) && peak >= 0 ? "+" : "",
@@ -257,15 +257,24 @@ levels_label(const struct trace *trace, const struct lane *lane)
 
 	if (lane->counter)
 		snprintf(label.text, sizeof(label.text), "%s",
-			 counter_words[lane->counter->kind].label);
+			 is_other(lane) ? trace_text(trace, lane->counter->name)
+					: counter_words[lane->counter->kind].label);
 	else
 		snprintf(label.text, sizeof(label.text), "%.40s queue",
 			 track_label(trace, lane->track).text);
 	return label;
 }
 
-const struct lane_kind counter_lane = { levels_label, draw_levels, levels_detail };
-const struct lane_kind queue_lane = { levels_label, draw_levels, levels_detail };
+static const struct table *
+level_steps(UNUSED const struct workers *self, const struct lane *lane)
+{
+	return levels_of(lane);
+}
+
+const struct lane_kind counter_lane = { levels_label, draw_levels, levels_detail, level_steps,
+					"value" };
+const struct lane_kind queue_lane = { levels_label, draw_levels, levels_detail, level_steps,
+				      "value" };
 
 void
 add_legend(const struct workers *self, struct buffer *out)
@@ -275,7 +284,9 @@ add_legend(const struct workers *self, struct buffer *out)
 		const char *text, *meaning;
 	} symbols[] = {
 		{ .text = "!",
-		  .meaning = "one of the longest polls in view, or the start of a long poll" },
+		  .meaning =
+			  "one of the longest polls or tasks in view, or the start of a long poll" },
+		{ GLYPH_UP, NULL, "the event under the cursor of the Events view" },
 		{ GLYPH_BAR, NULL, "one poll" },
 		{ GLYPH_UPRIGHT, NULL, "the start of a poll that follows another" },
 		{ GLYPH_SHADE, NULL, "off the CPU: blocked, preempted or waiting for a CPU" },
@@ -284,7 +295,7 @@ add_legend(const struct workers *self, struct buffer *out)
 		{ GLYPH_BULLET, NULL, "a CPU sample" },
 		{ GLYPH_DOWN, NULL, "an off-CPU sample: the thread left the CPU here" },
 		{ GLYPH_DOT, NULL, "parked; in a queue's row, empty" },
-		{ GLYPH_RULE, NULL, "awake, between polls" },
+		{ GLYPH_RULE, NULL, "awake, between polls; in a row of events, one goes on" },
 		{ .text = "?",
 		  .meaning = "the worker moved to another thread at some time in here" },
 		{ .text = "[ ]",
@@ -303,6 +314,9 @@ add_legend(const struct workers *self, struct buffer *out)
 			      GLYPH_LEVELS + 2 - (text ? (int) strlen(text) : 1), "",
 			      symbols[i].meaning);
 	}
-	buffer_add(out, "\nThe figure beside a row is its busy share, or its peak, in the window.\n"
-			"The selected tracks are underlined.\n");
+	buffer_add(
+		out,
+		"\nThe figure beside a row is its busy share, or its peak, in the window.\n"
+		"In a row of events it is their number. A thread's colour is its main category.\n"
+		"The selected tracks are underlined.\n");
 }

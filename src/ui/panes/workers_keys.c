@@ -117,19 +117,20 @@ move_by_polls(struct workers *self, bool forward, size_t count)
 	struct session *session = self->pane.session;
 	const struct lane *lane = cursor_lane(self);
 
-	if (!lane || !lane->track || lane->track->polls.count == 0) {
+	if (!lane || !lane->kind->steps) {
 		session_complain(session, "This row has no polls");
 		return;
 	}
 
-	const struct table *polls = shown_polls(self, lane->track);
+	const struct table *polls = lane->kind->steps(self, lane);
 	int64_t cursor = session->state.cursor;
 	struct row_range here = instants_within(polls, (struct range){ cursor, cursor });
 	size_t room = forward ? polls->count - here.end : here.first;
 
 	count = MIN(count, room);
 	if (count == 0)
-		session_complain(session, "There is no %s poll", forward ? "later" : "earlier");
+		session_complain(session, "There is no %s %s", forward ? "later" : "earlier",
+				 lane->kind->step);
 	else
 		move_cursor(self, table_get(polls, SLICE_START,
 					    forward ? here.end + count - 1 : here.first - count));

@@ -2,14 +2,40 @@
 #include "ui/panes/workers.h"
 
 #include "base/hash.h"
+#include "ui/panes/events.h"
 
-/* A run of lanes: one for each track that `has_track` accepts, or else one for a counter. */
-struct section {
-	const struct lane_kind *kind;
-	bool (*has_track)(const struct trace *trace, const struct track *track);
-	const struct counter *(*counter)(const struct trace *trace);
-	bool leads; /* It comes before the workers when they do not all fit. */
+struct visitor {
+	const struct workers *self;
+	const size_t *order; /* The numbers of the tracks; NULL means their own order. */
+	size_t first, end;   /* The part of that order to visit. */
+	void (*visit)(void *context, struct lane lane);
+	void *context;
 };
+
+static void
+visit_tracks(const struct visitor *visitor, const struct lane_kind *kind,
+	     bool (*has_lane)(const struct trace *trace, const struct track *track))
+{
+	const struct trace *trace = visitor->self->pane.session->trace;
+
+	for (size_t i = visitor->first; i < visitor->end; i++) {
+		const struct track *track =
+			&trace->tracks.items[visitor->order ? visitor->order[i] : i];
+
+		if (has_lane(trace, track))
+			visitor->visit(visitor->context,
+				       (struct lane){ .kind = kind, .track = track });
+	}
+}
+
+static void
+visit_counters(const struct visitor *visitor, enum counter_kind kind)
+{
+	array_each (counter, &visitor->self->pane.session->trace->counters)
+		if (counter->kind == kind && counter->levels.count > 0)
+			visitor->visit(visitor->context,
+				       (struct lane){ .kind = &counter_lane, .counter = counter });
+}
 
 static bool
 is_worker(UNUSED const struct trace *trace, const struct track *track)
@@ -26,56 +52,82 @@ is_sampled_thread(const struct trace *trace, const struct track *track)
 }
 
 static bool
+was_ever_busy(const struct trace *trace, const struct track *track)
+{
+	array_each (metric, &trace->metrics)
+		if (track_samples(trace, track, metric, ALL_TIME) > 0)
+			return true;
+	return false;
+}
+
+static bool
 has_queued(UNUSED const struct trace *trace, const struct track *track)
 {
 	return table_find(&track->queue, LEVEL_VALUE, 0, track->queue.count, 0) <
 	       track->queue.count;
 }
 
-static const struct counter *
-global_queue(const struct trace *trace)
-{
-	return trace_counter(trace, COUNTER_QUEUE);
-}
-
-static const struct counter *
-task_count(const struct trace *trace)
-{
-	const struct counter *live = trace_counter(trace, COUNTER_TASKS);
-
-	return live ? live : trace_counter(trace, COUNTER_TASK_CHANGE);
-}
-
-static const struct section sections[] = {
-	{ .kind = &worker_lane, .has_track = is_worker },
-	{ .kind = &counter_lane, .counter = global_queue, .leads = true },
-	{ .kind = &counter_lane, .counter = task_count },
-	{ .kind = &thread_lane, .has_track = is_sampled_thread },
-	{ .kind = &queue_lane, .has_track = has_queued },
-};
-
-/* `order` holds the numbers of the tracks; NULL means their own order. */
 static void
-visit_section(const struct trace *trace, const struct section *section, const size_t *order,
-	      void (*visit)(void *context, struct lane lane), void *context)
+visit_all_events(const struct visitor *visitor)
 {
-	const struct counter *counter = section->counter ? section->counter(trace) : NULL;
+	if (trace_has_events(visitor->self->pane.session->trace))
+		visitor->visit(visitor->context, (struct lane){ .kind = &event_lane });
+}
 
-	if (counter && counter->levels.count > 0)
-		visit(context, (struct lane){ section->kind, NULL, counter });
-	for (size_t i = 0; section->has_track && i < trace->tracks.count; i++) {
-		const struct track *track = &trace->tracks.items[order ? order[i] : i];
+/* A lone type would repeat the lane of all events. */
+static void
+visit_event_types(const struct visitor *visitor)
+{
+	const struct trace *trace = visitor->self->pane.session->trace;
+	size_t count = 0;
 
-		if (section->has_track(trace, track))
-			visit(context, (struct lane){ section->kind, track, NULL });
-	}
+	array_each (type, &trace->event_types)
+		count += !type->is_span;
+	array_each (type, &trace->event_types)
+		if (count > 1 && !type->is_span)
+			visitor->visit(visitor->context,
+				       (struct lane){ .kind = &event_lane, .type = type });
+}
+
+/* When the workers do not all fit, the global queue comes before them. */
+static void
+visit_runtime(const struct visitor *visitor, bool crowded)
+{
+	if (crowded)
+		visit_counters(visitor, COUNTER_QUEUE);
+	visit_tracks(visitor, &worker_lane, is_worker);
+	if (!crowded)
+		visit_counters(visitor, COUNTER_QUEUE);
+	visit_counters(visitor, COUNTER_TASKS);
+	visit_counters(visitor, COUNTER_TASK_CHANGE);
+	visit_all_events(visitor);
+	visit_counters(visitor, COUNTER_OTHER);
+	visit_tracks(visitor, &thread_lane, is_sampled_thread);
+	visit_tracks(visitor, &queue_lane, has_queued);
+	visit_event_types(visitor);
+}
+
+/* The lanes of a trace with no workers that deserve room: events, busy threads and counters. */
+static void
+visit_main_lanes(const struct visitor *visitor)
+{
+	visit_all_events(visitor);
+	visit_tracks(visitor, &thread_lane, was_ever_busy);
+	visit_counters(visitor, COUNTER_OTHER);
 }
 
 void
-each_lane(const struct trace *trace, void (*visit)(void *context, struct lane lane), void *context)
+each_lane(const struct workers *self, void (*visit)(void *context, struct lane lane), void *context)
 {
-	for (size_t i = 0; i < COUNT_OF(sections); i++)
-		visit_section(trace, &sections[i], NULL, visit, context);
+	struct visitor visitor = { self,  NULL,   0, self->pane.session->trace->tracks.count,
+				   visit, context };
+
+	if (self->scheduled) {
+		visit_runtime(&visitor, false);
+	} else {
+		visit_main_lanes(&visitor);
+		visit_event_types(&visitor);
+	}
 }
 
 static void
@@ -83,7 +135,7 @@ add_lane(void *context, struct lane lane)
 {
 	struct workers *self = context;
 
-	if (filter_keeps(self, &lane))
+	if (filter_keeps(self, &lane) && (!lane.type || lane_marks(self, &lane)->count > 0))
 		array_push(&self->lanes, lane);
 }
 
@@ -123,16 +175,46 @@ list_worst_first(struct workers *self)
 {
 	const struct session *session = self->pane.session;
 	const struct trace *trace = session->trace;
-	size_t *order = rank_tracks(trace, selection_range(&session->state.selection, trace));
+	size_t *order =
+		rank_tracks(trace, self->metric, selection_range(&session->state.selection, trace));
 
 	self->lanes.count = 0;
 	/* Until the window is narrowed, the overview is the summary. */
 	if (is_zoomed(session))
-		array_push(&self->lanes, (struct lane){ &summary_lane, NULL, NULL });
-	for (int leading = 1; leading >= 0; leading--)
-		for (size_t i = 0; i < COUNT_OF(sections); i++)
-			if (sections[i].leads == leading)
-				visit_section(trace, &sections[i], order, add_lane, self);
+		array_push(&self->lanes, (struct lane){ .kind = &summary_lane });
+	visit_runtime(&(struct visitor){ self, order, 0, trace->tracks.count, add_lane, self },
+		      true);
+	free(order);
+}
+
+static void
+list_workers(struct workers *self)
+{
+	each_lane(self, add_lane, self);
+	self->wanted_lanes = self->lanes.count;
+	if (is_crowded(self))
+		list_worst_first(self);
+}
+
+/* Quiet threads and the types of event ask for no room: they are scrolled to. */
+static void
+list_threads(struct workers *self)
+{
+	const struct session *session = self->pane.session;
+	const struct trace *trace = session->trace;
+	struct visitor visitor = { .self = self, .visit = add_lane, .context = self };
+	size_t *order = rank_threads(trace, self->metric,
+				     selection_range(&session->state.scope, trace), &visitor.end);
+
+	visitor.order = order;
+	visit_main_lanes(&visitor);
+	self->wanted_lanes = self->lanes.count;
+	visitor.first = visitor.end;
+	visitor.end = trace->tracks.count;
+	visit_tracks(&visitor, &thread_lane, was_ever_busy);
+	visit_event_types(&visitor);
+	if (self->filter.pattern)
+		self->wanted_lanes = self->lanes.count;
 	free(order);
 }
 
@@ -160,23 +242,26 @@ update_lanes(struct workers *self)
 	uint64_t key =
 		hash_mix(point_key, (uint64_t) self->pane.list.height << 1 | is_zoomed(session));
 
+	key = hash_mix(key, (uintptr_t) self->metric + !current_event(session));
 	if (key == self->lanes_key)
 		return;
 
 	struct lane wanted = { 0 };
 	size_t cursor = self->pane.list.cursor;
 
-	if (!self->pane.focused || (point_key != self->point_key && point_track(session)))
+	if (current_event(session))
+		wanted.kind = &event_lane;
+	else if (!self->pane.focused || (point_key != self->point_key && point_track(session)))
 		wanted.track = point_track(session);
 	else if (cursor_lane(self))
 		wanted = *cursor_lane(self);
 	self->lanes_key = key;
 	self->point_key = point_key;
 	self->lanes.count = 0;
-	each_lane(session->trace, add_lane, self);
-	self->wanted_lanes = self->lanes.count;
-	if (is_crowded(self))
-		list_worst_first(self);
+	if (self->scheduled)
+		list_workers(self);
+	else
+		list_threads(self);
 	list_set_count(&self->pane.list, self->lanes.count);
 	if (cursor >= self->lanes.count || !wanted.kind ||
 	    memcmp(&self->lanes.items[cursor], &wanted, sizeof(wanted)) != 0)

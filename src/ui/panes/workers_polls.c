@@ -277,6 +277,8 @@ cursor_poll(const struct workers *self)
 	const struct session *session = self->pane.session;
 	const struct lane *lane = cursor_lane(self);
 
+	if (lane && lane->kind == &thread_lane)
+		return cursor_task(self, lane->track);
 	if (!lane || lane->kind != &worker_lane)
 		return (struct point){ 0 };
 
@@ -348,4 +350,11 @@ worker_detail(struct workers *self, const struct lane *lane, struct buffer *out)
 	buffer_add(out, ".");
 }
 
-const struct lane_kind worker_lane = { track_lane_label, draw_worker, worker_detail };
+static const struct table *
+worker_steps(const struct workers *self, const struct lane *lane)
+{
+	return shown_polls(self, lane->track);
+}
+
+const struct lane_kind worker_lane = { track_lane_label, draw_worker, worker_detail, worker_steps,
+				       "poll" };

@@ -203,18 +203,38 @@ check_lane(void *context, struct lane lane)
 void
 workers_filter(struct pane *pane, const char *pattern, bool drop)
 {
-	struct workers *self = (struct workers *) pane;
+	struct state next = state_copy(&pane->session->state);
+
+	add_filter(&next.lanes, "", false);
+	add_filter(&next.lanes, pattern, drop);
+	session_commit(pane->session, &next);
+}
+
+void
+free_filter(struct lane_filter *filter)
+{
+	free(filter->pattern);
+	regex_free(filter->regex);
+}
+
+static void
+follow_filter(struct workers *self)
+{
+	const struct selection *lanes = &self->pane.session->state.lanes;
+	const char *pattern = lanes->filters.count > 0 ? lanes->filters.items[0].pattern : "";
+	bool drop = *pattern && lanes->filters.items[0].drop;
 	struct lane_filter *filter = &self->filter;
 	struct error error;
 
-	free(filter->pattern);
-	regex_free(filter->regex);
+	if (drop == filter->drop && strcmp(pattern, filter->pattern ? filter->pattern : "") == 0)
+		return;
+	free_filter(filter);
 	filter->regex = *pattern ? regex_compile(pattern, &error) : NULL;
 	filter->pattern = filter->regex ? copy_string(pattern) : NULL;
 	filter->drop = drop;
-	filter->names_lanes = false;
+	filter->names_lanes = filter->regex && !self->scheduled;
 	if (filter->regex)
-		each_lane(pane->session->trace, check_lane, self);
+		each_lane(self, check_lane, self);
 	self->lanes_key = 0;
 }
 
@@ -223,6 +243,7 @@ update_filter(struct workers *self)
 {
 	struct lane_filter *filter = &self->filter;
 
+	follow_filter(self);
 	if (!filter->pattern || filter->names_lanes)
 		return;
 

@@ -1,0 +1,274 @@
+#include "analysis/event_fields.h"
+
+#include "analysis/names.h"
+
+#include <inttypes.h>
+
+const char *const common_fields[] = { "type", "name", "track", "task", "duration", NULL };
+
+static const struct event_field common_columns[] = {
+	{ COLUMN_OF_TYPE, FIELD_STRING, UNIT_COUNT },
+	{ EVENT_NAME, FIELD_STRING, UNIT_COUNT },
+	{ EVENT_TRACK, FIELD_SIGNED, UNIT_COUNT },
+	{ EVENT_TASK, FIELD_UNSIGNED, UNIT_COUNT },
+	{ EVENT_DURATION, FIELD_SIGNED, UNIT_NANOSECONDS },
+};
+
+bool
+trace_has_events(const struct trace *trace)
+{
+	array_each (type, &trace->event_types)
+		if (!type->is_span && type->rows.count > 0)
+			return true;
+	return false;
+}
+
+struct event_field
+field_at(const struct event_type *type, size_t number)
+{
+	const struct field *field = &type->fields.items[number];
+
+	return (struct event_field){ event_first_field(type) + (int) number, field->kind,
+				     field->unit };
+}
+
+/* NULL if the name is not a common field's. */
+static const struct event_field *
+common_field(const char *name)
+{
+	for (size_t i = 0; common_fields[i]; i++)
+		if (strcmp(name, common_fields[i]) == 0)
+			return &common_columns[i];
+	return NULL;
+}
+
+struct event_field
+field_named(const struct trace *trace, const struct event_type *type, const char *name)
+{
+	if (common_field(name))
+		return *common_field(name);
+	if (*name == '.' && common_field(name + 1))
+		name++;
+	for (size_t i = 0; i < type->fields.count; i++)
+		if (strcmp(name, trace_text(trace, type->fields.items[i].name)) == 0)
+			return field_at(type, i);
+	return (struct event_field){ .column = COLUMN_ABSENT };
+}
+
+void
+each_field_name(const struct trace *trace, void (*visit)(void *context, const char *name),
+		void *context)
+{
+	struct map seen = { 0 };
+
+	for (size_t i = 0; common_fields[i]; i++)
+		visit(context, common_fields[i]);
+	array_each (type, &trace->event_types) {
+		array_each (field, &type->fields) {
+			if (type->is_span || map_get(&seen, field->name))
+				continue;
+
+			const char *own = trace_text(trace, field->name);
+			char *name = format_string("%s%s", common_field(own) ? "." : "", own);
+
+			map_put(&seen, field->name, 1);
+			visit(context, name);
+			free(name);
+		}
+	}
+	map_free(&seen);
+}
+
+static void
+list_name(void *context, const char *name)
+{
+	struct buffer *names = context;
+
+	buffer_printf(names, "%s%s", names->size > 0 ? ", " : "", name);
+}
+
+bool
+check_field(const struct trace *trace, const char *name, struct error *error)
+{
+	struct buffer names = { 0 };
+
+	if (common_field(name))
+		return true;
+	array_each (type, &trace->event_types)
+		if (!type->is_span && field_named(trace, type, name).column != COLUMN_ABSENT)
+			return true;
+	each_field_name(trace, list_name, &names);
+	fail(error, "no event has a field called '%s'; the fields are %s", name, names.bytes);
+	buffer_free(&names);
+	return false;
+}
+
+bool
+field_is_number(struct event_field field)
+{
+	return field.column != EVENT_TRACK &&
+	       (field.kind == FIELD_SIGNED || field.kind == FIELD_UNSIGNED ||
+		field.kind == FIELD_REAL);
+}
+
+double
+field_number(struct event_field field, int64_t value)
+{
+	double real;
+
+	if (field.kind != FIELD_REAL)
+		return field.kind == FIELD_UNSIGNED ? (double) (uint64_t) value : (double) value;
+	memcpy(&real, &value, sizeof(real));
+	return real;
+}
+
+void
+field_exact_text(const struct trace *trace, struct event_field field, int64_t value,
+		 struct buffer *out)
+{
+	if (value == NONE)
+		return;
+	if (field.column == EVENT_TRACK) {
+		buffer_add(out, track_label(trace, &trace->tracks.items[value]).text);
+		return;
+	}
+	switch (field.kind) {
+	case FIELD_SIGNED:
+		buffer_printf(out, "%" PRId64, value);
+		break;
+	case FIELD_UNSIGNED:
+		buffer_printf(out, "%" PRIu64, (uint64_t) value);
+		break;
+	case FIELD_REAL:
+		buffer_printf(out, "%.17g", field_number(field, value));
+		break;
+	case FIELD_BOOLEAN:
+		buffer_add(out, value ? "true" : "false");
+		break;
+	case FIELD_STRING:
+		buffer_add(out, trace_text(trace, (string_id) value));
+		break;
+	case FIELD_STACK:
+		buffer_add(out, frame_name(trace, trace->stacks.nodes.items[value].frame));
+		break;
+	}
+}
+
+/* A number with no unit may be an id, which separators would spoil. */
+void
+field_text(const struct trace *trace, struct event_field field, int64_t value, struct buffer *out)
+{
+	if (value == NONE)
+		return;
+	if (field_is_number(field) && field.unit != UNIT_COUNT)
+		buffer_add(out, format_value(field.unit, field_number(field, value)).text);
+	else if (field.kind == FIELD_REAL)
+		buffer_printf(out, "%.10g", field_number(field, value));
+	else
+		field_exact_text(trace, field, value, out);
+}
+
+string_id
+event_name(const struct trace *trace, struct event event)
+{
+	string_id name = (string_id) event_get(trace, event, EVENT_NAME);
+
+	return name ? name : event_type_of(trace, event)->name;
+}
+
+struct range
+event_range(const struct trace *trace, struct event event)
+{
+	int64_t start = event_get(trace, event, EVENT_TIME);
+	int64_t duration = event_get(trace, event, EVENT_DURATION);
+
+	return (struct range){ start, start + MAX(duration, 0) };
+}
+
+const struct track *
+event_track(const struct trace *trace, struct event event)
+{
+	int64_t number = event_get(trace, event, EVENT_TRACK);
+
+	return number == NONE ? NULL : &trace->tracks.items[number];
+}
+
+void
+event_summary(const struct trace *trace, struct event event, struct buffer *out)
+{
+	const struct event_type *type = event_type_of(trace, event);
+	const char *gap = "";
+
+	for (size_t i = 0; i < type->fields.count; i++) {
+		struct event_field field = field_at(type, i);
+		int64_t value = field_value(type, field, event.row);
+
+		if (value == NONE)
+			continue;
+		buffer_printf(out, "%s%s=", gap, trace_text(trace, type->fields.items[i].name));
+		field_text(trace, field, value, out);
+		gap = " ";
+	}
+}
+
+static void
+add_stack(const struct trace *trace, stack_id stack, struct buffer *out)
+{
+	for (; stack; stack = trace->stacks.nodes.items[stack].parent) {
+		frame_id id = trace->stacks.nodes.items[stack].frame;
+		const struct frame *frame = &trace->stacks.frames.items[id];
+
+		buffer_printf(out, "\n  %s", frame_name(trace, id));
+		if (frame->file)
+			buffer_printf(out, "  %s:%" PRIu32, trace_text(trace, frame->file),
+				      frame->line);
+	}
+}
+
+static void
+add_fact(const struct trace *trace, struct event event, const char *name, struct event_field field,
+	 struct buffer *out)
+{
+	int64_t value = field_value(event_type_of(trace, event), field, event.row);
+
+	if (value == NONE)
+		return;
+	buffer_printf(out, "%-16s ", name);
+	if (field.kind == FIELD_STACK)
+		add_stack(trace, (stack_id) value, out);
+	else
+		field_text(trace, field, value, out);
+	if (field_is_number(field) && field.unit != UNIT_COUNT) {
+		buffer_add(out, " (");
+		field_exact_text(trace, field, value, out);
+		buffer_printf(out, " %s)", unit_name(field.unit));
+	}
+	buffer_add(out, "\n");
+}
+
+void
+event_details(const struct trace *trace, enum time_style style, struct event event,
+	      struct buffer *out)
+{
+	const struct event_type *type = event_type_of(trace, event);
+
+	buffer_printf(out, "%-16s %s\n", "time",
+		      format_time(trace, style, event_range(trace, event).start, MICROSECOND).text);
+	for (size_t i = 0; common_fields[i]; i++)
+		add_fact(trace, event, common_fields[i], common_columns[i], out);
+	buffer_add(out, "\n");
+	for (size_t i = 0; i < type->fields.count; i++)
+		add_fact(trace, event, trace_text(trace, type->fields.items[i].name),
+			 field_at(type, i), out);
+}
+
+void
+event_select(const struct trace *trace, struct event event, struct selection *selection)
+{
+	const struct track *track = event_track(trace, event);
+
+	selection->range = event_range(trace, event);
+	selection->tracks.count = 0;
+	if (track)
+		array_push(&selection->tracks, track->key);
+}

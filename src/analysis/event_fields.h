@@ -1,0 +1,93 @@
+/* Typed events and their fields. A field goes by its name in every type of event. */
+#ifndef TRAWL_ANALYSIS_EVENT_FIELDS_H
+#define TRAWL_ANALYSIS_EVENT_FIELDS_H
+
+#include "analysis/selection.h"
+#include "base/buffer.h"
+
+/* It refers into its trace, and means nothing without it. */
+struct event {
+	uint32_t type, row;
+};
+
+enum {
+	COLUMN_OF_TYPE = -1, /* The type's name, which no column holds. */
+	COLUMN_ABSENT = -2,
+};
+
+/* Where one type keeps a field, and what it holds. */
+struct event_field {
+	int column;
+	enum field_kind kind;
+	enum unit unit;
+};
+
+/* The fields that every event has, then NULL. A type's own field of the same name is reached by
+ * putting a dot before it. */
+extern const char *const common_fields[];
+
+/* Spans aside. */
+bool trace_has_events(const struct trace *trace);
+
+struct event_field field_named(const struct trace *trace, const struct event_type *type,
+			       const char *name);
+struct event_field field_at(const struct event_type *type, size_t number);
+
+/* Whether any type has the field. If none does, the message lists those that there are. */
+bool check_field(const struct trace *trace, const char *name, struct error *error);
+
+/* Visits the name of every field once, as field_named() takes it. */
+void each_field_name(const struct trace *trace, void (*visit)(void *context, const char *name),
+		     void *context);
+
+/* NONE if the event lacks it. */
+static inline int64_t
+field_value(const struct event_type *type, struct event_field field, size_t row)
+{
+	if (field.column < 0)
+		return field.column == COLUMN_OF_TYPE ? type->name : NONE;
+
+	int64_t value = table_get(&type->rows, field.column, row);
+
+	if (value == 0 && field.column == EVENT_NAME)
+		return type->name;
+	return value == 0 && field.column == EVENT_TASK ? NONE : value;
+}
+
+bool field_is_number(struct event_field field);
+double field_number(struct event_field field, int64_t value);
+
+/* These append a value as trace text: rounded and with its unit, or so that no two numbers read
+ * alike. A stack is its innermost function, and NONE is nothing. */
+void field_text(const struct trace *trace, struct event_field field, int64_t value,
+		struct buffer *out);
+void field_exact_text(const struct trace *trace, struct event_field field, int64_t value,
+		      struct buffer *out);
+
+static inline const struct event_type *
+event_type_of(const struct trace *trace, struct event event)
+{
+	return &trace->event_types.items[event.type];
+}
+
+static inline int64_t
+event_get(const struct trace *trace, struct event event, int column)
+{
+	return table_get(&event_type_of(trace, event)->rows, column, event.row);
+}
+
+string_id event_name(const struct trace *trace, struct event event);
+struct range event_range(const struct trace *trace, struct event event);
+const struct track *event_track(const struct trace *trace, struct event event); /* Or NULL. */
+
+/* Appends the event's own fields on one line: "cents=1,250 region=eu". */
+void event_summary(const struct trace *trace, struct event event, struct buffer *out);
+
+/* Appends all that is known of it, a fact or a frame a line. */
+void event_details(const struct trace *trace, enum time_style style, struct event event,
+		   struct buffer *out);
+
+/* Narrows `selection` to the event's range and track. */
+void event_select(const struct trace *trace, struct event event, struct selection *selection);
+
+#endif
