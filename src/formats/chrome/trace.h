@@ -126,7 +126,7 @@ const struct argument *find_argument(const struct trace_reader *reader, const ch
 int64_t argument_value(struct trace_reader *reader, const struct argument *argument);
 string_id string_argument(struct trace_reader *reader, const char *name);
 /* The track of the event's thread. */
-uint32_t event_track(struct trace_reader *reader);
+uint32_t chrome_track(struct trace_reader *reader);
 
 /* trace_slices.c. These take the event just read, and the last is called at the end. */
 void take_slice(struct trace_reader *reader);

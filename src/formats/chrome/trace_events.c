@@ -19,7 +19,7 @@ static void
 take_metadata(struct trace_reader *reader)
 {
 	if (is_named(reader, "thread_name")) {
-		uint32_t track = event_track(reader);
+		uint32_t track = chrome_track(reader);
 
 		reader->part->tracks.items[track].name = string_argument(reader, "name");
 	} else if (is_named(reader, "process_name")) {

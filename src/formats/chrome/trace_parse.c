@@ -195,7 +195,7 @@ read_event(struct trace_reader *reader)
 }
 
 uint32_t
-event_track(struct trace_reader *reader)
+chrome_track(struct trace_reader *reader)
 {
 	const struct trace_event *event = &reader->event;
 	uint32_t number = part_track(reader->part, (struct track_key){ .kind = TRACK_THREAD,

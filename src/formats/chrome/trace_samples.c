@@ -16,7 +16,7 @@ profile_of_event(struct trace_reader *reader)
 			   (struct embedded_profile){ .profile = { .part = reader->part,
 								   .names = &reader->names,
 								   .start = event->time },
-						      .track = event_track(reader) });
+						      .track = chrome_track(reader) });
 	return &reader->profiles.items[number];
 }
 
@@ -54,7 +54,7 @@ take_profile_piece(struct trace_reader *reader)
 	if (strcmp(trace_reader_text(reader, reader->event.name), "Profile") == 0) {
 		const struct argument *start = find_argument(reader, "data.startTime");
 
-		embedded->track = event_track(reader);
+		embedded->track = chrome_track(reader);
 		profile->start = reader->event.time;
 		if (start && start->kind == FIELD_SIGNED &&
 		    llabs(start->value) < TIME_LIMIT / 2 / MICROSECOND)
@@ -75,7 +75,7 @@ take_frame_sample(struct trace_reader *reader)
 		json_fail(&reader->json, "a sample's weight is out of range");
 	else
 		array_push(&reader->frame_samples,
-			   (struct frame_sample){ event->time, event->weight, event_track(reader),
+			   (struct frame_sample){ event->time, event->weight, chrome_track(reader),
 						  event->stack_frame });
 }
 

@@ -34,7 +34,7 @@ mark_event(struct trace_reader *reader)
 	struct mark mark = { .time = event->time,
 			     .name = event->name ? event->name : strings_add(strings, "(unnamed)"),
 			     .category = event->category,
-			     .track = event_track(reader),
+			     .track = chrome_track(reader),
 			     .first_value = reader->values.count };
 
 	array_each (argument, &reader->arguments)
