@@ -6,7 +6,7 @@
 #include "model/part.h"
 
 /* Times stay within this either side of zero, so that any duration is below TIME_LIMIT. */
-#define SIGNED_TIME_LIMIT (TIME_LIMIT / 2)
+#define SIGNED_TIME_LIMIT (TIME_LIMIT >> 1)
 
 /* Set the first three and zero the rest. If the metric is not `is_duration`, the "times" only
  * measure weight, and every sample is put at the part's start. */

@@ -339,10 +339,11 @@ keep_matching(struct shell *shell, const char *text)
 static void
 show_changes(struct shell *shell)
 {
-enum slot focus = shell->layout.focus;
+	enum slot focus = shell->layout.focus;
 
-if (!shell->session.state.selection.base.off) layout_show(&shell->layout, &functions_pane);
-shell->layout.focus = focus;
+	if (!shell->session.state.selection.base.off)
+		layout_show(&shell->layout, &functions_pane);
+	shell->layout.focus = focus;
 }
 
 bool
@@ -396,8 +397,9 @@ run_command(struct shell *shell, const struct request *request)
 	case ACTION_BASE:
 	case ACTION_SCALE:
 		good = choose_comparison(session, request, &error);
-if (good && request->action == ACTION_BASE) show_changes(shell);
-break;
+		if (good && request->action == ACTION_BASE)
+			show_changes(shell);
+		break;
 	case ACTION_WRITE:
 	case ACTION_OVERWRITE:
 		good = writing_start(&shell->writing, session, text,

@@ -205,10 +205,10 @@ is_during_gc(const struct world *world, int64_t time)
 static bool
 apply(const struct world *world, struct plain *plain, enum transform_kind kind, const char *path)
 {
-	size_t places[DEPTH], size = strlen(path);
+	size_t places[DEPTH] = { 0 }, size = strlen(path);
 
 	spell_shown(plain, world->code, places);
-	bool starts = starts_with(plain->word, path), ends = ends_with(plain->word, path);
+	bool starts = size && starts_with(plain->word, path), ends = ends_with(plain->word, path);
 	size_t from = size && ends ? places[strlen(plain->word) - size] : 0;
 
 	switch (kind) {

@@ -100,7 +100,7 @@ read_strings(struct value array, struct ids *strings)
 int64_t
 whole(double number)
 {
-	const double limit = (double) (TIME_LIMIT / 2);
+	const double limit = (double) TIME_LIMIT / 2;
 
 	if (!(number > -limit && number < limit))
 		return number > 0 ? TIME_LIMIT / 2 - 1 : 1 - TIME_LIMIT / 2;

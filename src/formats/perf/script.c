@@ -321,11 +321,23 @@ read_frame(struct script *script, struct line line)
 }
 
 /* A comm such as "dd" is also an address, so a header is tried before a frame. */
+/* Pasting takes the tab off a frame. */
+static void
+read_loose_line(struct script *script, struct line line)
+{
+	struct script_frame frame;
+
+	if (parse_script_frame(line, &frame) && (script->lines.held || line_size(frame.module) > 0))
+		read_frame(script, line);
+	else
+		skip(script, is_remark(line) ? TRACE_WHOLE : TRACE_PARTIAL, line,
+		     "it is neither a sample's header nor a frame");
+}
+
 static void
 read_line(struct script *script, struct line line)
 {
 	struct script_header header;
-	struct script_frame frame;
 	bool has_frame = script->lines.held && script->stacks.chain.count > 0;
 
 	if (line_size(line_trim(line)) == 0) {
@@ -341,12 +353,8 @@ read_line(struct script *script, struct line line)
 	} else if (has_frame && is_source_line(line)) {
 		array_last(&script->stacks.chain)->last =
 			(uint32_t) (line.end - script->lines.held);
-	} else if (parse_script_frame(line, &frame) &&
-		   (script->lines.held || line_size(frame.module) > 0)) {
-		read_frame(script, line);
 	} else {
-		skip(script, is_remark(line) ? TRACE_WHOLE : TRACE_PARTIAL, line,
-		     "it is neither a sample's header nor a frame");
+		read_loose_line(script, line);
 	}
 }
 
