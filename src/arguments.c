@@ -181,6 +181,7 @@ apply(struct arguments *arguments, enum option_id option, const char *value, str
 		selection->base_range = value;
 		return check_range(value, error);
 	case OPTION_SCALE:
+		selection->scale_given = true;
 		return parse_diff_scale(value, &selection->scale, error);
 	case OPTION_JSON:
 		arguments->json = true;

@@ -121,6 +121,7 @@ selection_from_options(const struct trace *trace, const struct selection_options
 	*selection = selection_everything();
 	selection->base.is_range = options->base_range;
 	selection->base.scale = options->scale;
+	selection->base.scale_given = options->scale_given;
 	selection->idle = options->idle;
 	selection->no_inline = options->no_inline;
 	array_each (pattern, &options->filters) {

@@ -18,6 +18,7 @@ struct selection_options {
 	const char *site; /* A spawn site, or any part of just one. */
 	const char *base_range;
 	enum diff_scale scale;
+	bool scale_given;
 	ARRAY(const char *) transforms;
 	bool idle, no_inline;
 	bool inverted; /* No part of the selection: how the explorer starts. */

@@ -23,6 +23,7 @@ struct base_choice {
 	bool is_range;
 	struct range range;
 	enum diff_scale scale;
+	bool scale_given; /* On the command line, which thereby asks for a comparison. */
 };
 
 /* It owns its strings and arrays. */

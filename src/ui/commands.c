@@ -118,6 +118,9 @@ complete_argument(struct shell *shell, enum action action, const char *argument,
 		array_each (track, &trace->tracks)
 			completions_add(completions, track_label(trace, track).text);
 		separator = strrchr(argument, ',');
+	} else if (action == ACTION_VIEW) {
+		array_each (tab, &shell->layout.places[SLOT_VIEWS].tabs)
+			completions_add(completions, (*tab)->type->name);
 	} else if (action == ACTION_SITE) {
 		complete_sites(trace, completions);
 	} else if (action == ACTION_LABEL || action == ACTION_GROUP) {
@@ -393,6 +396,9 @@ run_command(struct shell *shell, const struct request *request)
 	case ACTION_LABEL:
 	case ACTION_GROUP:
 		good = choose_labels(session, request, &error);
+		break;
+	case ACTION_VIEW:
+		good = layout_show_named(&shell->layout, request->argument, &error);
 		break;
 	case ACTION_BASE:
 	case ACTION_SCALE:

@@ -47,20 +47,56 @@ add_status(const struct pane *pane, bool ascii, struct buffer *right)
 }
 
 static int
-draw_names(const struct place *place, const struct pane *pane, const struct canvas *line)
+tabs_width(const struct place *place, size_t first, size_t end)
 {
-	unsigned style = pane->focused ? STYLE_ACCENT | STYLE_REVERSE : STYLE_BOLD;
+	int width = (first > 0) + (end < place->tabs.count); /* The marks for the rest. */
+
+	for (size_t tab = first; tab < end; tab++)
+		width += text_width(place->tabs.items[tab]->type->name) + 2;
+	return width;
+}
+
+/* Draws the tabs that fit in `room`: the current one, the next, and then from as near the start as
+ * may be, so that the row scrolls only when it must. Returns the x after them. */
+static int
+draw_tabs(const struct place *place, const struct canvas *line, int room, unsigned style)
+{
+	size_t count = place->tabs.count, first = place->tab, end = first + 1;
 	int x = 1;
 
+	if (end < count && tabs_width(place, first, end + 1) <= room)
+		end++;
+	while (first > 0 && tabs_width(place, first - 1, end) <= room)
+		first--;
+	while (end < count && tabs_width(place, first, end + 1) <= room)
+		end++;
+	if (first > 0)
+		x = canvas_printf(line, x, 0, STYLE_ACCENT, "<");
+	for (size_t tab = first; tab < end; tab++) {
+		const char *name = place->tabs.items[tab]->type->name;
+
+		x = tab == place->tab ? canvas_printf(line, x, 0, style, "[%s]", name)
+				      : canvas_printf(line, x, 0, STYLE_PLAIN, " %s ", name);
+	}
+	return end < count ? canvas_printf(line, x, 0, STYLE_ACCENT, ">") : x;
+}
+
+static int
+draw_names(const struct place *place, const struct pane *pane, const struct canvas *line, int room)
+{
+	unsigned style = pane->focused ? STYLE_ACCENT | STYLE_REVERSE : STYLE_BOLD;
+
 	if (!place)
-		return x;
+		return 1;
 	if (place->tabs.count == 1)
-		return canvas_printf(line, x, 0, style, " %s ", pane->type->name);
-	array_each (tab, &place->tabs)
-		x = *tab == pane
-			    ? canvas_printf(line, x, 0, style, "[%s]", pane->type->name)
-			    : canvas_printf(line, x, 0, STYLE_PLAIN, " %s ", (*tab)->type->name);
-	return x;
+		return canvas_printf(line, 1, 0, style, " %s ", pane->type->name);
+	return draw_tabs(place, line, room, style);
+}
+
+static int
+padded_width(struct buffer *text)
+{
+	return text->size > 0 ? text_width(buffer_text(text)) + 2 : 0;
 }
 
 static void
@@ -75,7 +111,8 @@ draw_title(const struct place *place, struct pane *pane, const struct canvas *li
 	canvas_fill(line, 0, 0, line->width, STYLE_FAINT, GLYPH_RULE);
 	if (pane->focused)
 		canvas_fill(line, 0, 0, 1, STYLE_ACCENT, GLYPH_BAR);
-	int x = draw_names(place, pane, line);
+	int room = end - 1 - padded_width(&left) - padded_width(&right);
+	int x = draw_names(place, pane, line, MAX(room, line->width / 3));
 
 	if (right.size > 0) {
 		char *padded = format_string(" %s ", right.bytes);

@@ -1,5 +1,7 @@
 #include "ui/layout.h"
 
+#include <strings.h>
+
 enum {
 	LEAST_LINES = 2,  /* With fewer for each pane, only the focused one is shown. */
 	POINTS_LINES = 4, /* On a small screen; a larger one gives them a share. */
@@ -60,6 +62,21 @@ layout_show(struct layout *layout, const struct pane_type *type)
 		layout_set_pager(layout, NULL);
 		return true;
 	}
+	return false;
+}
+
+bool
+layout_show_named(struct layout *layout, const char *name, struct error *error)
+{
+	struct buffer names = { 0 };
+
+	array_each (tab, &layout->places[SLOT_VIEWS].tabs)
+		if (*name && strncasecmp((*tab)->type->name, name, strlen(name)) == 0)
+			return layout_show(layout, (*tab)->type);
+	array_each (tab, &layout->places[SLOT_VIEWS].tabs)
+		buffer_printf(&names, "%s%s", names.size ? ", " : "", (*tab)->type->name);
+	fail(error, "this trace's views are: %s", names.size ? buffer_text(&names) : "none");
+	buffer_free(&names);
 	return false;
 }
 

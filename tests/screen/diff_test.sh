@@ -11,8 +11,15 @@ expect '\[Functions\]'
 expect '^> +\+300 +100 +400 +\+300 +parse'
 expect '-20 +20 +– +-20 +gone'
 expect '1,020 → 1,300, raw'
-keys 'gT'
+expect ' \+280 samples net '
+show_view Calls
+expect ' \+280 samples net '
+show_view Flame
+expect '\+300 parse'
+expect ' \+280 samples net '
+show_view Tree
 expect '\+280 .* main'
+expect ' \+280 samples net '
 keys ':scale equal<Enter>'
 expect 'at equal totals'
 keys ':base none<Enter>'
@@ -30,4 +37,5 @@ keys 'gb:range 0.95s..1.15s<Enter>'
 expect_line 1 'vs 0.00 s – 0.40 s'
 expect '\[Functions\]'
 expect ' in 400 ms → 9 in 200 ms, per second'
+expect 'samples/s net'
 quit

@@ -103,10 +103,8 @@ quit() {
 	expect_answer "exit ${1-0} restored"
 }
 
-# show_view NAME: goes through the tabs of the bottom pane until that one is on show.
+# show_view NAME: puts that tab of the bottom pane on show.
 show_view() {
-	for _ in 1 2 3 4 5 6 7 8 9; do
-		grep -aq "\[$1\]" screen || keys gt
-	done
+	grep -aq "\[$1\]" screen || keys ":view $1<Enter>"
 	expect "\[$1\]"
 }

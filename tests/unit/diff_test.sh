@@ -34,7 +34,7 @@ run top --json --base before --scale equal tripled
 expect_json 'map(.self, .total) | unique' '[0]'
 
 printf 'main;a 4 9\nmain;b 6 0\n' >columns
-run top --json columns
+run top --json --scale raw columns
 expect_json "$(row b)" '[-6,6,0,-6]'
 
 # The planted 90 ms poll is in the second of these ranges, which is half as long.

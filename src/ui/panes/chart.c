@@ -1,122 +1,9 @@
 /* The stack chart. Its rows are depths, and it takes its axis, panning and zooming from the
  * timeline. */
-#include "analysis/chart.h"
-
-#include "analysis/flame.h"
-#include "analysis/names.h"
-#include "ui/panes/boxes.h"
+#include "analysis/origin.h"
 #include "ui/panes/chart_queries.h"
+#include "ui/panes/chart_view.h"
 #include "ui/panes/stack_view.h"
-#include "ui/panes/workers.h"
-
-struct chart_view {
-	struct pane pane;
-	struct query calls, origins, tracks, index;
-	const struct chart *chart; /* NULL unless there is something to draw. */
-	const struct track *track;
-	bool same_widths;
-
-	ARRAY(struct chart_column) columns;
-	uint64_t columns_key;
-	int column;        /* The cursor's... */
-	int64_t seen_time; /* ...for this value of the state's. */
-
-	struct chart_hits hits;
-	char *pattern;          /* That of `hits`, or NULL. */
-	struct chart_place hit; /* The last gone to, which its column shows; depth 0 if none. */
-};
-
-/* Neighbouring cells of one row that are drawn as one box. */
-struct segment {
-	int first, end;
-	call_id call; /* 0 for a blank. */
-	bool crowd;
-};
-
-static struct chart_view *
-view_of(struct pane *pane)
-{
-	return (struct chart_view *) pane;
-}
-
-static struct workers *
-timeline_of(const struct chart_view *view)
-{
-	return (struct workers *) view->pane.session->timeline;
-}
-
-static int
-width_of(const struct chart_view *view)
-{
-	return (int) view->columns.count;
-}
-
-static uint32_t
-cursor_depth(const struct chart_view *view)
-{
-	return (uint32_t) view->pane.list.cursor + 1;
-}
-
-static call_id
-cell_call(const struct chart_view *view, int x, uint32_t depth)
-{
-	const struct chart_column *column = &view->columns.items[x];
-
-	return column->first < column->end ? chart_call_at(view->chart, column->shown, depth) : 0;
-}
-
-static call_id
-cursor_call(const struct chart_view *view)
-{
-	return view->chart ? cell_call(view, view->column, cursor_depth(view)) : 0;
-}
-
-static function_id
-function_of(const struct chart_view *view, call_id call)
-{
-	return view->chart->calls->nodes[call].function;
-}
-
-static string_id
-category_of(const struct chart_view *view, call_id call)
-{
-	return view->chart->calls->categories ? view->chart->calls->categories[call].name : 0;
-}
-
-static const char *
-name_of(const struct chart_view *view, call_id call)
-{
-	return function_name(view->chart->trace, function_of(view, call));
-}
-
-static bool
-is_joined(const struct chart_view *view, int x, uint32_t depth)
-{
-	return x < width_of(view) && view->columns.items[x].joined >= depth;
-}
-
-/* Whether a cell holds several calls, and is not just the end of a longer one. */
-static bool
-is_crowded(const struct chart_view *view, int x, uint32_t depth)
-{
-	return view->columns.items[x].steady < depth && !is_joined(view, x, depth) &&
-	       !is_joined(view, x + 1, depth) &&
-	       view->columns.items[x].end - view->columns.items[x].first > 1;
-}
-
-static struct segment
-segment_from(const struct chart_view *view, int x, uint32_t depth)
-{
-	struct segment segment = { x, x + 1, cell_call(view, x, depth),
-				   is_crowded(view, x, depth) };
-
-	while (segment.end < width_of(view) &&
-	       (is_joined(view, segment.end, depth) ||
-		(cell_call(view, segment.end, depth) == segment.call &&
-		 (!segment.call || (segment.crowd && is_crowded(view, segment.end, depth))))))
-		segment.end++;
-	return segment;
-}
 
 static void
 go_to_column(struct chart_view *view, int x)
@@ -335,80 +222,6 @@ title(struct pane *pane, UNUSED struct buffer *left, struct buffer *right)
 }
 
 static void
-add_arguments(struct buffer *out, const struct chart_view *view, int x, uint32_t depth)
-{
-	string_id arguments = chart_arguments(view->chart, view->columns.items[x].shown, depth);
-
-	if (arguments)
-		buffer_printf(out, "(%s)", trace_text(view->chart->trace, arguments));
-}
-
-static void
-draw_segment(const struct chart_view *view, const struct canvas *canvas, struct segment segment,
-	     uint32_t depth, struct buffer *label)
-{
-	const struct chart *chart = view->chart;
-	int y = list_line(&view->pane.list, depth - 1), width = segment.end - segment.first;
-	int beside = 0; /* The blank cells after a narrow box, which its name may take. */
-	struct box_look look = {
-		.hue = function_hue(chart->trace, view->origins.result,
-				    function_of(view, segment.call),
-				    category_of(view, segment.call)),
-		.crowd = segment.crowd,
-		.hit = canvas->highlight && view->hits.nearest[segment.call] == segment.call,
-		.cursor = view->pane.focused && depth == cursor_depth(view) && !segment.crowd &&
-			  segment.first <= view->column && view->column < segment.end,
-	};
-
-	buffer_truncate(label, 0);
-	if (!box_has_label(width) && segment.end < width_of(view) &&
-	    !cell_call(view, segment.end, depth))
-		beside = segment_from(view, segment.end, depth).end - segment.end - 1;
-	if (box_has_label(MAX(width, beside))) {
-		short_name(label, name_of(view, segment.call));
-		if (!segment.crowd)
-			add_arguments(label, view, segment.first, depth);
-	}
-	draw_box(canvas, segment.first, y, width, look, buffer_text(label));
-	canvas_text(canvas, segment.end, y, beside, STYLE_FAINT, buffer_text(label));
-}
-
-static void
-draw_rows(struct chart_view *view, const struct canvas *canvas)
-{
-	const struct list *list = &view->pane.list;
-	int gutter = timeline_of(view)->gutter;
-	struct canvas cells = canvas_part(canvas, gutter, 0, width_of(view), canvas->height);
-	struct buffer label = { 0 };
-
-	if (canvas->highlight)
-		find_hits(view, canvas->highlight);
-	if (list->header && view->same_widths)
-		canvas_printf(&cells, 0, 0, STYLE_FAINT, "in order, not to scale: %s stacks",
-			      format_count((double) (array_last(&view->columns)->end -
-						     view->columns.items[0].first))
-				      .text);
-	else if (list->header)
-		draw_axis(timeline_of(view), &cells);
-	for (size_t row = list->top; row < list_end(list); row++) {
-		uint32_t depth = (uint32_t) row + 1;
-
-		canvas_printf(canvas, 1, list_line(list, row), STYLE_FAINT, "%*u", gutter - 2,
-			      depth);
-		for (struct segment segment = { 0 }; segment.end < width_of(view);) {
-			segment = segment_from(view, segment.end, depth);
-			if (segment.call)
-				draw_segment(view, &cells, segment, depth, &label);
-		}
-	}
-	if (view->pane.focused &&
-	    (!cursor_call(view) || is_crowded(view, view->column, cursor_depth(view))))
-		draw_box(&cells, view->column, list_line(list, list->cursor), 1,
-			 (struct box_look){ .cursor = true }, "");
-	buffer_free(&label);
-}
-
-static void
 draw(struct pane *pane, const struct canvas *canvas)
 {
 	struct chart_view *view = view_of(pane);
@@ -416,7 +229,9 @@ draw(struct pane *pane, const struct canvas *canvas)
 	struct buffer why = { 0 };
 
 	if (view->chart) {
-		draw_rows(view, canvas);
+		if (canvas->highlight)
+			find_hits(view, canvas->highlight);
+		chart_draw_rows(view, canvas);
 	} else if (pane_pending(pane, false)) {
 		return;
 	} else if (!busy || (busy->count > 0 && !view->index.result)) {
@@ -478,7 +293,7 @@ select_box(struct chart_view *view)
 	struct state next = state_copy(&session->state);
 	struct chart_box box = { .start = column->start, .stop = column->stop };
 
-	if (cursor_call(view) && !is_crowded(view, view->column, cursor_depth(view)))
+	if (cursor_call(view) && !chart_is_crowded(view, view->column, cursor_depth(view)))
 		box = chart_box_at(view->chart, column->shown, cursor_depth(view));
 	next.scope.range = (struct range){ box.start, MAX(box.start, box.stop - 1) };
 	state_follow_scope(&next);
@@ -522,59 +337,6 @@ static const char *
 hints(UNUSED struct pane *pane)
 {
 	return "+/- zoom  Enter select  ]t track  W same widths";
-}
-
-static void
-describe_crowd(struct buffer *out, const struct chart_view *view)
-{
-	struct chart_summary summary = chart_summarise(
-		view->chart, &view->columns.items[view->column], cursor_depth(view));
-
-	buffer_printf(out, "%s of %s calls", format_count((double) summary.shown_calls).text,
-		      format_count((double) summary.calls).text);
-	if (view->chart->timed)
-		buffer_printf(out, ", %s of %s", format_duration(summary.shown_time).text,
-			      format_duration(summary.time).text);
-	buffer_printf(out, " in this column: %s", name_of(view, cursor_call(view)));
-}
-
-static void
-detail(struct pane *pane, struct buffer *out)
-{
-	const struct chart_view *view = view_of(pane);
-	const struct session *session = pane->session;
-	struct chart_box box;
-
-	if (!cursor_call(view))
-		return;
-	if (is_crowded(view, view->column, cursor_depth(view))) {
-		describe_crowd(out, view);
-		return;
-	}
-	box = chart_box_at(view->chart, view->columns.items[view->column].shown,
-			   cursor_depth(view));
-	if (view->chart->timed)
-		buffer_printf(out, "%s%s ", view->chart->interval ? "about " : "",
-			      format_duration(box.stop - box.start).text);
-	buffer_printf(out, "at %s: %s",
-		      format_time(session->trace, session->settings->time, box.start,
-				  MAX((box.stop - box.start) / 10, MICROSECOND))
-			      .text,
-		      name_of(view, box.call));
-	add_arguments(out, view, view->column, cursor_depth(view));
-}
-
-static void
-details(struct pane *pane, struct buffer *out)
-{
-	const struct chart_view *view = view_of(pane);
-
-	if (!cursor_call(view))
-		return;
-	detail(pane, out);
-	buffer_add(out, "\n\nStack, innermost first:\n");
-	for (call_id call = cursor_call(view); call; call = view->chart->calls->nodes[call].parent)
-		buffer_printf(out, "  %s\n", name_of(view, call));
 }
 
 static void
@@ -639,7 +401,8 @@ click(struct pane *pane, int x, UNUSED int y)
 static bool
 applies(const struct trace *trace)
 {
-	return workers_pane.applies(trace) && tree_pane.applies(trace);
+	return trace_has_stacks(trace) &&
+	       (workers_pane.applies(trace) || threads_pane.applies(trace));
 }
 
 const struct pane_type chart_pane = {
@@ -654,8 +417,8 @@ const struct pane_type chart_pane = {
 	.draw = draw,
 	.act = act,
 	.hints = hints,
-	.detail = detail,
-	.details = details,
+	.detail = chart_detail,
+	.details = chart_details,
 	.copy = symbol,
 	.symbol = symbol,
 	.spot = spot,

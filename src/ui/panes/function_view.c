@@ -2,39 +2,16 @@
 
 #include "analysis/names.h"
 #include "analysis/origin.h"
-#include "analysis/settings.h"
 #include "analysis/tree.h"
 #include "base/regex.h"
 #include "base/text.h"
-#include "ui/panes/tree_queries.h"
 
-#include <inttypes.h>
 #include <math.h>
-
-bool
-trace_has_stacks(const struct trace *trace)
-{
-	return trace->metrics.count > 0 && trace->stacks.nodes.count > 1;
-}
 
 bool
 view_ask(struct function_view *view)
 {
-	struct pane *pane = &view->pane;
-	const struct selection *selection = &pane->session->state.selection;
-	const char *own = pane->session->settings->own;
-	struct question origins = { .type = &origins_query, .key = hash_bytes(own, strlen(own)) };
-	struct question calls = { .type = &calls_query,
-				  .key = selection_hash(selection, SELECTION_SHAPE),
-				  .selection = selection };
-	struct question tree = { .type = &tree_query,
-				 .key = selection_hash(selection, SELECTION_ALL),
-				 .selection = selection };
-
-	pane_ask(pane, &view->origins, &origins);
-	pane_ask(pane, &view->calls, &calls);
-	tree.basis = view->calls.result ? &view->calls : NULL;
-	return !view->calls.pending && pane_ask(pane, &view->tree, &tree);
+	return ask_tree(&view->pane, &view->calls, &view->tree, &view->origins, false);
 }
 
 const struct profile *
@@ -80,14 +57,9 @@ view_chosen(const struct function_view *view)
 }
 
 void
-view_title(struct pane *pane, UNUSED struct buffer *left, struct buffer *right)
+view_title(struct pane *pane, struct buffer *left, struct buffer *right)
 {
-	const struct profile *profile = view_profile((struct function_view *) pane);
-
-	if (profile)
-		buffer_printf(right, "%s %s %s", trace_text(profile->trace, profile->metric->name),
-			      glyph_text(pane->session->ascii, GLYPH_SEPARATOR),
-			      format_value(profile->metric->unit, profile->weights[0].total).text);
+	title_tree(left, right, ((struct function_view *) pane)->tree.result, pane->session->ascii);
 }
 
 void
@@ -110,45 +82,19 @@ spot_of_frame(struct spot *spot, const struct trace *trace, function_id function
 void
 view_draw_nothing(const struct function_view *view, const struct canvas *canvas)
 {
-	const struct session *session = view->pane.session;
-	const struct tree *tree = view->tree.result;
-	struct buffer why = { 0 };
+	const char *chosen = view->pane.session->state.function;
+	struct buffer name = { 0 };
 
-	if (pane_pending(&view->pane, false))
-		return;
-	if (!tree) {
-		canvas_printf(canvas, 1, 0, STYLE_ALERT, "%s", view->tree.error.message);
+	if (!view_profile(view) || !chosen || pane_pending(&view->pane, false)) {
+		draw_no_tree(&view->pane, canvas, &view->tree, &view->origins);
 		return;
 	}
-	if (view_profile(view) && session->state.function) {
-		buffer_add(&why, "no samples of ");
-		short_name(&why, session->state.function);
-		buffer_add(&why, " in this selection");
-	} else {
-		explain_no_stacks(&why, session->trace, &session->state.selection,
-				  &tree->profile.tally);
-	}
-	canvas_printf(canvas, 1, 0, STYLE_PLAIN, "%s", buffer_text(&why));
+	short_name(&name, chosen);
+	canvas_printf(canvas, 1, 0, STYLE_PLAIN, "no samples of %s in this selection",
+		      buffer_text(&name));
 	canvas_printf(canvas, 1, 1, STYLE_FAINT,
 		      "u goes back, Backspace widens the selection, gt shows another view");
-	buffer_free(&why);
-}
-
-/* Appends `prefix` and "file:line", if the file is known. */
-static void
-add_place(struct buffer *out, const struct trace *trace, function_id id, frame_id at,
-	  const char *prefix, bool whole_path)
-{
-	const struct frame *frame = &trace->stacks.frames.items[at];
-	const struct function *function = &trace->stacks.functions.items[id];
-	const char *file = trace_text(trace, frame->file ? frame->file : function->file);
-	uint32_t line = frame->line ? frame->line : function->line;
-
-	if (!*file)
-		return;
-	buffer_printf(out, "%s%s", prefix, whole_path ? file : base_name(file));
-	if (line)
-		buffer_printf(out, ":%" PRIu32, line);
+	buffer_free(&name);
 }
 
 void

@@ -3,11 +3,8 @@
 #define TRAWL_UI_PANES_FUNCTION_VIEW_H
 
 #include "analysis/calls.h"
-#include "ui/pane.h"
 #include "ui/panes/figures.h"
-
-/* Whether there is anything for a view of stacks to show. */
-bool trace_has_stacks(const struct trace *trace);
+#include "ui/panes/stack_view.h"
 
 /* The start of each such pane's own struct. */
 struct function_view {

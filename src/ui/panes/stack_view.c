@@ -1,7 +1,17 @@
 #include "ui/panes/stack_view.h"
 
 #include "analysis/settings.h"
+#include "base/text.h"
 #include "ui/panes/tree_queries.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+bool
+trace_has_stacks(const struct trace *trace)
+{
+	return trace->metrics.count > 0 && trace->stacks.nodes.count > 1;
+}
 
 bool
 ask_origins(struct pane *pane, struct query *origins)
@@ -25,10 +35,11 @@ ask_calls(struct pane *pane, struct query *calls)
 }
 
 bool
-ask_tree(struct pane *pane, struct query *calls, struct query *tree, struct query *origins)
+ask_tree(struct pane *pane, struct query *calls, struct query *tree, struct query *origins,
+	 bool inverted)
 {
 	const struct state *state = &pane->session->state;
-	struct question question = { .type = state->inverted ? &inverted_query : &tree_query,
+	struct question question = { .type = inverted ? &inverted_query : &tree_query,
 				     .key = selection_hash(&state->selection, SELECTION_ALL),
 				     .selection = &state->selection };
 	bool changed = ask_origins(pane, origins);
@@ -41,30 +52,49 @@ ask_tree(struct pane *pane, struct query *calls, struct query *tree, struct quer
 }
 
 void
-title_tree(struct buffer *out, const struct tree *tree, bool ascii)
+title_tree(struct buffer *left, struct buffer *right, const struct tree *tree, bool ascii)
 {
 	const struct metric *metric = tree ? tree->profile.metric : NULL;
-	const char *separator = glyph_text(ascii, GLYPH_SEPARATOR);
-	double total;
 
 	if (!metric)
 		return;
-	total = tree_node(tree, 0)->weight.total;
+	const struct profile *profile = &tree->profile;
+	const char *name = trace_text(profile->trace, metric->name);
+	double total = tree_node(tree, 0)->weight.total;
+
 	if (tree->inverted)
-		buffer_printf(out, "inverted %s ", separator);
-	buffer_printf(out, "%s %s ", trace_text(tree->profile.trace, metric->name), separator);
-	if (tree->profile.is_diff) {
-		describe_diff(out, &tree->profile.diff, glyph_text(ascii, GLYPH_ARROW));
-		return;
-	}
-	buffer_add(out, format_value(metric->unit, total).text);
+		buffer_add(left, "inverted");
+	if (strcmp(name, "samples") != 0)
+		buffer_printf(right, "%s %s ", name, glyph_text(ascii, GLYPH_SEPARATOR));
+	buffer_add(right,
+		   (profile->is_diff ? format_change : format_value)(metric->unit, total).text);
 	if (metric->unit == UNIT_SAMPLES)
-		buffer_add(out, total == 1 ? " sample" : " samples");
+		buffer_add(right, fabs(total) == 1 ? " sample" : " samples");
+	if (profile->is_diff)
+		buffer_add(right, profile->diff.scale == SCALE_RATE ? "/s net" : " net");
+}
+
+void
+add_place(struct buffer *out, const struct trace *trace, function_id id, frame_id at,
+	  const char *prefix, bool whole_path)
+{
+	const struct frame *frame = &trace->stacks.frames.items[at];
+	const struct function *function = &trace->stacks.functions.items[id];
+	const char *file = trace_text(trace, frame->file ? frame->file : function->file);
+	uint32_t line = frame->line ? frame->line : function->line;
+
+	if (!*file)
+		return;
+	buffer_printf(out, "%s%s", prefix, whole_path ? file : base_name(file));
+	if (line)
+		buffer_printf(out, ":%" PRIu32, line);
 }
 
 static const char *
-advice(const struct profile *profile)
+advice(const struct profile *profile, const struct selection *selection)
 {
+	if (selection->transforms.count > 0)
+		return "Backspace takes off the last transform";
 	if (profile->tally.idle > 0)
 		return ":set idle counts them, gm tries the next metric, Backspace widens";
 	if (profile->tally.filtered > 0)
@@ -75,7 +105,7 @@ advice(const struct profile *profile)
 }
 
 void
-draw_no_tree(struct pane *pane, const struct canvas *canvas, const struct query *tree,
+draw_no_tree(const struct pane *pane, const struct canvas *canvas, const struct query *tree,
 	     const struct query *origins)
 {
 	const struct tree *result = tree->result;
@@ -91,6 +121,7 @@ draw_no_tree(struct pane *pane, const struct canvas *canvas, const struct query 
 	explain_no_stacks(&why, result->profile.trace, &pane->session->state.selection,
 			  &result->profile.tally);
 	canvas_printf(canvas, 1, 0, STYLE_PLAIN, "%s", buffer_text(&why));
-	canvas_printf(canvas, 1, 1, STYLE_FAINT, "%s", advice(&result->profile));
+	canvas_printf(canvas, 1, 1, STYLE_FAINT, "%s",
+		      advice(&result->profile, &pane->session->state.selection));
 	buffer_free(&why);
 }

@@ -1,9 +1,7 @@
 /* The call tree of the selection. */
 #include "analysis/names.h"
-#include "analysis/settings.h"
 #include "analysis/tree_search.h"
-#include "ui/pane.h"
-#include "ui/panes/tree_queries.h"
+#include "ui/panes/stack_view.h"
 #include "ui/panes/tree_rows.h"
 
 #include <math.h>
@@ -103,12 +101,6 @@ show_opening(struct tree_view *view)
 	view->home = tree_node(tree, cursor_node(view))->path;
 }
 
-static bool
-applies(const struct trace *trace)
-{
-	return trace->metrics.count > 0 && trace->stacks.nodes.count > 1;
-}
-
 static void
 forget_hits(struct tree_view *view)
 {
@@ -126,30 +118,6 @@ free_view(struct pane *pane)
 	free(view->turned);
 	folds_free(&view->bookmark);
 	outline_free(&view->outline);
-}
-
-/* Returns whether any result has changed. */
-static bool
-ask(struct tree_view *view)
-{
-	struct pane *pane = &view->pane;
-	const struct selection *selection = &pane->session->state.selection;
-	const char *own = pane->session->settings->own;
-	struct question origins = { .type = &origins_query, .key = hash_bytes(own, strlen(own)) };
-	struct question calls = { .type = &calls_query,
-				  .key = selection_hash(selection, SELECTION_SHAPE),
-				  .selection = selection };
-	struct question tree = { .type = pane->session->state.inverted ? &inverted_query
-								       : &tree_query,
-				 .key = selection_hash(selection, SELECTION_ALL),
-				 .selection = selection };
-	bool changed = pane_ask(pane, &view->origins, &origins);
-
-	pane_ask(pane, &view->calls, &calls);
-	if (view->calls.pending)
-		return changed;
-	tree.basis = view->calls.result ? &view->calls : NULL;
-	return pane_ask(pane, &view->tree, &tree) || changed;
 }
 
 /* A filter or a change of shape keeps the reader's place, if that is still on show. Other samples
@@ -233,7 +201,8 @@ update(struct pane *pane)
 	/* Before asking, which may free the tree. */
 	if (has_rows(view))
 		note_place(view);
-	changed = ask(view);
+	changed = ask_tree(pane, &view->calls, &view->tree, &view->origins,
+			   pane->session->state.inverted);
 	pane->list.header = pane->height > 3;
 	list_fit(&pane->list, pane->height);
 	if (changed) {
@@ -258,60 +227,18 @@ update(struct pane *pane)
 static void
 title(struct pane *pane, struct buffer *left, struct buffer *right)
 {
-	const struct tree *tree = view_of(pane)->outline.tree;
-	const struct metric *metric = tree ? tree->profile.metric : NULL;
-	double total;
-
-	if (!metric)
-		return;
-	if (tree->inverted)
-		buffer_add(left, "inverted");
-	total = tree_node(tree, 0)->weight.total;
-	if (strcmp(trace_text(tree->profile.trace, metric->name), "samples") != 0)
-		buffer_printf(right, "%s %s ", trace_text(tree->profile.trace, metric->name),
-			      glyph_text(pane->session->ascii, GLYPH_SEPARATOR));
-	buffer_add(right, format_value(metric->unit, total).text);
-	if (metric->unit == UNIT_SAMPLES)
-		buffer_add(right, total == 1 ? " sample" : " samples");
-}
-
-static const char *
-advice(const struct profile *profile, const struct selection *selection)
-{
-	if (selection->transforms.count > 0)
-		return "Backspace takes off the last transform";
-	if (profile->tally.idle > 0)
-		return ":set idle counts them, gm tries the next metric, Backspace widens";
-	if (profile->tally.filtered > 0)
-		return "u undoes the filter; & then Enter clears every filter";
-	if (profile->trace->metrics.count > 1)
-		return "gm tries the next metric, Backspace widens the selection";
-	return "Backspace widens the selection";
+	title_tree(left, right, view_of(pane)->outline.tree, pane->session->ascii);
 }
 
 static void
 draw(struct pane *pane, const struct canvas *canvas)
 {
 	const struct tree_view *view = view_of(pane);
-	const struct tree *tree = view->outline.tree;
-	struct buffer why = { 0 };
 
-	if (has_rows(view)) {
+	if (has_rows(view))
 		draw_outline(&view->outline, &pane->list, canvas, pane->focused);
-	} else if (pane_pending(pane, false)) {
-		return;
-	} else if (!tree) {
-		canvas_printf(canvas, 1, 0, STYLE_ALERT, "%s",
-			      view->tree.result ? view->origins.error.message
-						: view->tree.error.message);
-	} else {
-		explain_no_stacks(&why, tree->profile.trace, &pane->session->state.selection,
-				  &tree->profile.tally);
-		canvas_printf(canvas, 1, 0, STYLE_PLAIN, "%s", buffer_text(&why));
-		canvas_printf(canvas, 1, 1, STYLE_FAINT, "%s",
-			      advice(&tree->profile, &pane->session->state.selection));
-		buffer_free(&why);
-	}
+	else
+		draw_no_tree(pane, canvas, &view->tree, &view->origins);
 }
 
 /* Shows a row's children, or failing that its folded frames. Returns false if neither is hidden. */
@@ -514,7 +441,7 @@ const struct pane_type tree_pane = {
 	.slot = SLOT_VIEWS,
 	.groups = GROUP_TREE,
 	.size = sizeof(struct tree_view),
-	.applies = applies,
+	.applies = trace_has_stacks,
 	.free = free_view,
 	.update = update,
 	.title = title,

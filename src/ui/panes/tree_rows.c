@@ -4,6 +4,7 @@
 #include "analysis/names.h"
 #include "base/text.h"
 #include "ui/panes/figures.h"
+#include "ui/panes/stack_view.h"
 
 #include <inttypes.h>
 
@@ -49,23 +50,14 @@ next_in_run(const struct outline *outline, struct run run, node_id node)
 	return node == run.last ? 0 : tree_children(outline->tree, node).first;
 }
 
-/* Appends `prefix` and "file:line", if the file is known. */
 static void
 add_position(struct buffer *out, const struct outline *outline, node_id node, const char *prefix,
 	     bool whole_path)
 {
-	const struct trace *trace = outline->tree->profile.trace;
-	const struct frame *frame =
-		&trace->stacks.frames.items[tree_node(outline->tree, node)->weight.frame];
-	const struct function *function = &trace->stacks.functions.items[frame->function];
-	const char *file = trace_text(trace, frame->file ? frame->file : function->file);
-	uint32_t line = frame->line ? frame->line : function->line;
+	const struct tree_node *at = tree_node(outline->tree, node);
 
-	if (!*file)
-		return;
-	buffer_printf(out, "%s%s", prefix, whole_path ? file : base_name(file));
-	if (line)
-		buffer_printf(out, ":%" PRIu32, line);
+	add_place(out, outline->tree->profile.trace, at->function, at->weight.frame, prefix,
+		  whole_path);
 }
 
 /* Finds the first few packages of a run, at least one. The standard library is everywhere, so it
