@@ -111,7 +111,7 @@ draw_title(const struct place *place, struct pane *pane, const struct canvas *li
 	canvas_fill(line, 0, 0, line->width, STYLE_FAINT, GLYPH_RULE);
 	if (pane->focused)
 		canvas_fill(line, 0, 0, 1, STYLE_ACCENT, GLYPH_BAR);
-	int room = end - 1 - padded_width(&left) - padded_width(&right);
+	int room = end - 2 - padded_width(&left) - padded_width(&right);
 	int x = draw_names(place, pane, line, MAX(room, line->width / 3));
 
 	if (right.size > 0) {

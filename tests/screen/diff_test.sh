@@ -12,6 +12,9 @@ expect '^> +\+300 +100 +400 +\+300 +parse'
 expect '-20 +20 +– +-20 +gone'
 expect '1,020 → 1,300, raw'
 expect ' \+280 samples net '
+keys K
+expect 'Self +\+300 samples against the baseline'
+keys q
 show_view Calls
 expect ' \+280 samples net '
 show_view Flame

@@ -4,7 +4,7 @@
 . "$SOURCE/tests/screen/lib.sh"
 
 # Where they do not fit, the tabs give way to the title and scroll round the current one.
-start 60x24 "$SAMPLE"
+start 64x24 "$SAMPLE"
 keys ':view tree<Enter>'
 expect '^.\[Tree\] Functions .*>.* samples'
 keys ':view SO<Enter>'

@@ -7,6 +7,12 @@ enum {
 	FRACTION_WIDTH = 3,
 };
 
+struct figure
+format_weight(const struct profile *profile, double value)
+{
+	return (profile->is_diff ? format_change : format_value)(profile->metric->unit, value);
+}
+
 struct figure_widths
 figure_widths(const struct profile *profile)
 {
@@ -15,13 +21,15 @@ figure_widths(const struct profile *profile)
 		profile->magnitude + fabs(profile->weights ? profile->weights[0].before_total : 0);
 	int widest = (int) strlen(format_value(unit, most).text);
 	int least = unit == UNIT_BYTES || unit == UNIT_NANOSECONDS ? 8 : 5;
+	/* Memory that was freed has a minus sign. */
+	int sign = !profile->is_diff && profile->weights && profile->weights[0].total < 0;
 
 	if (profile->is_diff)
 		widest =
 			1 + MAX(least, (int) strlen(format_count(floor(most)).text) * (least == 5) +
 					       FRACTION_WIDTH);
-	return (struct figure_widths){ 1 + MAX(widest, least),
-				       profile_has_shares(profile) ? SHARE_WIDTH : 0 };
+	return (struct figure_widths){ 1 + sign + MAX(widest, least),
+				       profile_has_shares(profile) ? SHARE_WIDTH + sign : 0 };
 }
 
 int
@@ -48,9 +56,7 @@ int
 draw_figure(const struct canvas *canvas, int x, int y, struct figure_widths widths,
 	    const struct profile *profile, double value)
 {
-	x = draw_value(
-		canvas, x, y, widths.value, value,
-		(profile->is_diff ? format_change : format_value)(profile->metric->unit, value));
+	x = draw_value(canvas, x, y, widths.value, value, format_weight(profile, value));
 	if (value != 0 && widths.share > 0)
 		canvas_printf(canvas, x, y, STYLE_FIGURE, "%*.1f%%", widths.share - 1,
 			      100 * value / profile->magnitude);
@@ -77,4 +83,30 @@ draw_sides(const struct canvas *canvas, int x, int y, struct figure_widths width
 		x = draw_value(canvas, x, y, widths.value, sides[i],
 			       format_value(profile->metric->unit, sides[i]));
 	return x;
+}
+
+static void
+describe_figure(struct buffer *out, const struct profile *profile, const char *title, double value)
+{
+	enum unit unit = profile->metric->unit;
+	const char *name = trace_text(profile->trace, profile->metric->name);
+
+	buffer_printf(out, "%-9s%s ", title, format_weight(profile, value).text);
+	if (!profile->is_diff)
+		buffer_printf(out, "of %s ", format_value(unit, profile->magnitude).text);
+	buffer_printf(out, "%s%s", name,
+		      unit == UNIT_SAMPLES && strcmp(name, "samples") != 0 ? " samples" : "");
+	if (profile->is_diff)
+		buffer_printf(out, "%s against the baseline",
+			      profile->diff.scale == SCALE_RATE ? " per second" : "");
+	else if (profile_has_shares(profile))
+		buffer_printf(out, " (%.1f%%)", 100 * value / profile->magnitude);
+}
+
+void
+describe_figures(struct buffer *out, const struct profile *profile, double total, double self)
+{
+	describe_figure(out, profile, "Total", total);
+	buffer_add(out, "\n");
+	describe_figure(out, profile, "Self", self);
 }

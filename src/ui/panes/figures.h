@@ -3,12 +3,16 @@
 #define TRAWL_UI_PANES_FIGURES_H
 
 #include "analysis/calls.h"
+#include "base/buffer.h"
 #include "ui/canvas.h"
 
 /* The widths of a figure and of the percentage after it, which is 0 if there is none. */
 struct figure_widths {
 	int value, share;
 };
+
+/* In the metric's unit, and with its sign in a diff. */
+struct figure format_weight(const struct profile *profile, double value);
 
 struct figure_widths figure_widths(const struct profile *profile);
 
@@ -23,5 +27,8 @@ int draw_side_headings(const struct canvas *canvas, int x, int y, struct figure_
 		       const struct profile *profile);
 int draw_sides(const struct canvas *canvas, int x, int y, struct figure_widths widths,
 	       const struct profile *profile, double before, double change);
+
+/* Appends a line for each, with no newline after the last. */
+void describe_figures(struct buffer *out, const struct profile *profile, double total, double self);
 
 #endif

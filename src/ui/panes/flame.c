@@ -1,5 +1,6 @@
 /* The flame graph. The rows of its list are the graph's, from the root. */
 #include "ui/panes/boxes.h"
+#include "ui/panes/figures.h"
 #include "ui/panes/flame_pane.h"
 #include "ui/panes/stack_view.h"
 
@@ -129,9 +130,7 @@ draw_share(const struct flame_pane *self, const struct canvas *canvas)
 	enum unit unit = profile->metric->unit;
 	struct buffer text = { 0 };
 
-	buffer_printf(
-		&text, " hits: %s",
-		(profile->is_diff ? format_change : format_value)(unit, self->hits.weight).text);
+	buffer_printf(&text, " hits: %s", format_weight(profile, self->hits.weight).text);
 	if (!profile->is_diff && profile_has_shares(profile))
 		buffer_printf(&text, " (%.1f%%)", 100 * self->hits.weight / profile->magnitude);
 	else if (!profile->is_diff)

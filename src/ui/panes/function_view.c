@@ -136,17 +136,6 @@ describe_function(struct buffer *out, const struct trace *trace, function_id fun
 	add_place(out, trace, function, frame, " at ", false);
 }
 
-static void
-add_figure(struct buffer *out, const struct profile *profile, const char *title, double value)
-{
-	enum unit unit = profile->metric->unit;
-
-	buffer_printf(out, "\n%-9s%s of %s", title, format_value(unit, value).text,
-		      format_value(unit, profile->magnitude).text);
-	if (profile_has_shares(profile))
-		buffer_printf(out, " (%.1f%%)", 100 * value / profile->magnitude);
-}
-
 void
 describe_function_fully(struct buffer *out, const struct profile *profile, function_id function,
 			frame_id frame, double total, double self)
@@ -154,9 +143,8 @@ describe_function_fully(struct buffer *out, const struct profile *profile, funct
 	const struct trace *trace = profile->trace;
 	string_id library = trace->stacks.functions.items[function].library;
 
-	buffer_printf(out, "%s\n", function_name(trace, function));
-	add_figure(out, profile, "Total", total);
-	add_figure(out, profile, "Self", self);
+	buffer_printf(out, "%s\n\n", function_name(trace, function));
+	describe_figures(out, profile, total, self);
 	add_place(out, trace, function, frame, "\nSource   ", true);
 	if (library)
 		buffer_printf(out, "\nLibrary  %s", trace_text(trace, library));

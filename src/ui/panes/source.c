@@ -388,10 +388,9 @@ detail(struct pane *pane, struct buffer *out)
 	add_position(out, view, pane->list.cursor);
 	if (!weight)
 		return;
-	buffer_printf(
-		out, ": %s of %s in ",
-		format_value(view_profile(&view->base)->metric->unit, weight->total).text,
-		format_value(view_profile(&view->base)->metric->unit, lines_of(view)->total).text);
+	buffer_printf(out, ": %s of %s in ",
+		      format_weight(view_profile(&view->base), weight->total).text,
+		      format_weight(view_profile(&view->base), lines_of(view)->total).text);
 	view_symbol(pane, out);
 }
 

@@ -2,6 +2,7 @@
 
 #include "analysis/settings.h"
 #include "base/text.h"
+#include "ui/panes/figures.h"
 #include "ui/panes/tree_queries.h"
 
 #include <inttypes.h>
@@ -66,8 +67,7 @@ title_tree(struct buffer *left, struct buffer *right, const struct tree *tree, b
 		buffer_add(left, "inverted");
 	if (strcmp(name, "samples") != 0)
 		buffer_printf(right, "%s %s ", name, glyph_text(ascii, GLYPH_SEPARATOR));
-	buffer_add(right,
-		   (profile->is_diff ? format_change : format_value)(metric->unit, total).text);
+	buffer_add(right, format_weight(profile, total).text);
 	if (metric->unit == UNIT_SAMPLES)
 		buffer_add(right, fabs(total) == 1 ? " sample" : " samples");
 	if (profile->is_diff)

@@ -7,11 +7,12 @@
 #include "ui/panes/stack_view.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 enum {
 	TIME_WIDTH = 9,
 	CATEGORY_WIDTH = 10, /* Or, where it is not wide, just... */
-	INITIALS_WIDTH = 3,
+	INITIALS_WIDTH = 5,
 	WIDE = 110,          /* From this width on there is room for the lesser columns. */
 	PACKAGES_SHOWN = 4,  /* In a fold's label... */
 	FRAMES_SCANNED = 96, /* ...from among its first frames. */
@@ -188,20 +189,33 @@ style_of_run(const struct outline *outline, struct run run)
 	return run.length > 1 ? STYLE_FAINT : STYLE_PLAIN;
 }
 
-/* The name's start tells categories apart where there is no colour. */
+/* "JS" for "JavaScript", or else the name's start: an ellipsis would leave too little. */
+static struct figure
+abbreviate(const char *name, int width)
+{
+	struct figure brief = { 0 };
+	int capitals = 0;
+
+	for (const char *at = name; *at && *at != ' ' && capitals < width; at++)
+		if (*at >= 'A' && *at <= 'Z')
+			brief.text[capitals++] = *at;
+	if (capitals < 2 || text_width(name) <= width)
+		snprintf(brief.text, sizeof(brief.text), "%.*s", width, name);
+	return brief;
+}
+
+/* The name tells categories apart where there is no colour. */
 static int
 draw_category(const struct outline *outline, node_id node, const struct canvas *canvas, int x,
 	      int y, int width)
 {
 	const char *name = trace_text(outline->tree->profile.trace,
 				      tree_node(outline->tree, node)->category.name);
-	char *start;
 
 	if (width == 0)
 		return x;
-	start = format_string("%.*s", width, name); /* An ellipsis would leave too little. */
-	canvas_text(canvas, x, y, width, style_of_hash(hash_bytes(name, strlen(name))), start);
-	free(start);
+	canvas_text(canvas, x, y, width, style_of_hash(hash_bytes(name, strlen(name))),
+		    abbreviate(name, width).text);
 	return x + width + 1;
 }
 
@@ -286,6 +300,8 @@ draw_headings(const struct canvas *canvas, const struct columns *columns,
 		x = draw_side_headings(canvas, x, 0, columns->total, profile);
 	x = draw_figure_heading(canvas, x, 0, columns->self, "self");
 	canvas_right(canvas, x, 0, columns->traced, STYLE_HEADING, "traced");
+	canvas_text(canvas, x + columns->traced + 2, 0, columns->category, STYLE_HEADING,
+		    columns->category == CATEGORY_WIDTH ? "category" : "cat.");
 }
 
 void
@@ -350,19 +366,6 @@ describe_row(struct buffer *out, const struct outline *outline, size_t row)
 }
 
 static void
-describe_weight(struct buffer *out, const struct profile *profile, const char *title, double value)
-{
-	buffer_printf(out, "%-7s%s", title, format_value(profile->metric->unit, value).text);
-	buffer_printf(out, " of %s %s%s",
-		      format_value(profile->metric->unit, profile->magnitude).text,
-		      trace_text(profile->trace, profile->metric->name),
-		      profile->metric->unit == UNIT_SAMPLES ? " samples" : "");
-	if (profile_has_shares(profile))
-		buffer_printf(out, " (%.1f%%)", 100 * value / profile->magnitude);
-	buffer_add(out, "\n");
-}
-
-static void
 describe_categories(struct buffer *out, const struct tree *tree, node_id node,
 		    const struct selection *selection)
 {
@@ -392,13 +395,13 @@ describe_row_fully(struct buffer *out, const struct outline *outline, size_t row
 
 	describe_row(out, outline, row);
 	buffer_add(out, "\n\n");
-	describe_weight(out, profile, "Total", tree_node(outline->tree, run.first)->weight.total);
-	describe_weight(out, profile, "Self", run.self);
+	describe_figures(out, profile, tree_node(outline->tree, run.first)->weight.total, run.self);
+	buffer_add(out, "\n");
 	if (profile->metric->kind == METRIC_OFF_CPU && profile->metric->unit == UNIT_SAMPLES)
 		buffer_add(out, "Each sample is one switch off the CPU, however long it lasted.\n");
 	if (outline->tree->traced)
 		buffer_printf(
-			out, "Traced %s, taking each sample to last until the next\n",
+			out, "Traced   %s, taking each sample to last until the next\n",
 			format_value(UNIT_NANOSECONDS, tree_node(outline->tree, run.first)->traced)
 				.text);
 	describe_categories(out, outline->tree, run.first, selection);
