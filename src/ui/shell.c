@@ -32,13 +32,14 @@ shell_init(struct shell *shell, struct terminal *terminal, struct trace *trace,
 	session->ascii = !terminal->utf8;
 	session->queries = queries_start(trace, &shell->settings, terminal->wake[1]);
 	session->state.selection = *selection;
+	*selection = (struct selection){ 0 };
 	session->state.scope = selection_everything();
 	session->state.cursor = trace->start;
-	state_set_scope(&session->state, selection, SELECTION_ALL);
+	state_set_scope(&session->state, &session->state.selection, SELECTION_ALL);
 	state_frame(&session->state, trace, session->state.selection.range);
 	keymap_init(&shell->keymap);
 	layout_init(&shell->layout, session);
-	if (selection_is_diff(selection, trace))
+	if (selection_is_diff(&session->state.selection, trace))
 		layout_show(&shell->layout, &functions_pane);
 	tell_of_notices(session);
 	if (!layout_focused(&shell->layout))

@@ -78,9 +78,9 @@ keys '<Esc>'
 reject 'maximise'
 
 keys '<C-w>o'
-reject ' (Workers|Tree) '
+reject ' Workers |\[Tree\]'
 keys '<Tab>'
-expect '^━ Tree'
+expect '^━\[Tree\]'
 reject 'Points'
 keys '<C-w>o<C-w>k<C-w>k'
 expect '^━ Workers'
@@ -97,7 +97,7 @@ expect_equal "$(title_line Points)" "$before"
 # A search goes to the pane that has a hit, and Esc goes back.
 cp screen unsearched
 keys '/Runtime::block_on|worker::run$'
-expect '^━ Tree'
+expect '^━\[Tree\]'
 expect_line '$' ' [0-9]+ of [0-9]+$'
 keys '<Esc>'
 cmp -s screen unsearched || fail 'the screen is not as it was'
