@@ -3,15 +3,16 @@
 #include "analysis/names.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 const char *const common_fields[] = { "type", "name", "track", "task", "duration", NULL };
 
 static const struct event_field common_columns[] = {
-	{ COLUMN_OF_TYPE, FIELD_STRING, UNIT_COUNT },
-	{ EVENT_NAME, FIELD_STRING, UNIT_COUNT },
-	{ EVENT_TRACK, FIELD_SIGNED, UNIT_COUNT },
-	{ EVENT_TASK, FIELD_UNSIGNED, UNIT_COUNT },
-	{ EVENT_DURATION, FIELD_SIGNED, UNIT_NANOSECONDS },
+	{ COLUMN_OF_TYPE, FIELD_STRING, UNIT_COUNT, 0 },
+	{ EVENT_NAME, FIELD_STRING, UNIT_COUNT, 0 },
+	{ EVENT_TRACK, FIELD_SIGNED, UNIT_COUNT, 0 },
+	{ EVENT_TASK, FIELD_UNSIGNED, UNIT_COUNT, 0 },
+	{ EVENT_DURATION, FIELD_SIGNED, UNIT_NANOSECONDS, 0 },
 };
 
 bool
@@ -29,7 +30,24 @@ field_at(const struct event_type *type, size_t number)
 	const struct field *field = &type->fields.items[number];
 
 	return (struct event_field){ event_first_field(type) + (int) number, field->kind,
-				     field->unit };
+				     field->unit, 0 };
+}
+
+static struct event_field
+linked_field(const struct event_type *type, size_t number)
+{
+	struct event_field field = field_at(type, number);
+
+	for (size_t i = number + 1; i < type->fields.count && !field.next; i++)
+		if (type->fields.items[i].name == type->fields.items[number].name)
+			field.next = field_at(type, i).column;
+	return field;
+}
+
+struct event_field
+field_after(const struct event_type *type, struct event_field field)
+{
+	return linked_field(type, (size_t) (field.next - event_first_field(type)));
 }
 
 /* NULL if the name is not a common field's. */
@@ -51,7 +69,7 @@ field_named(const struct trace *trace, const struct event_type *type, const char
 		name++;
 	for (size_t i = 0; i < type->fields.count; i++)
 		if (strcmp(name, trace_text(trace, type->fields.items[i].name)) == 0)
-			return field_at(type, i);
+			return linked_field(type, i);
 	return (struct event_field){ .column = COLUMN_ABSENT };
 }
 
@@ -122,10 +140,38 @@ field_number(struct event_field field, int64_t value)
 	return real;
 }
 
+bool
+field_integer(struct event_field field, int64_t value, int64_t *integer)
+{
+	double real = field_number(field, value);
+
+	if (field.kind != FIELD_REAL) {
+		*integer = value;
+		return field_is_number(field) && (value >= 0 || field.kind == FIELD_SIGNED);
+	}
+	*integer = fabs(real) < 0x1p63 ? (int64_t) real : 0;
+	return (double) *integer == real;
+}
+
+/* As "%.17g" would, but 0.1 stays 0.1. */
+static void
+add_real(double real, struct buffer *out)
+{
+	size_t start = out->size;
+
+	buffer_printf(out, "%.15g", real);
+	if (strtod(out->bytes + start, NULL) == real)
+		return;
+	buffer_truncate(out, start);
+	buffer_printf(out, "%.17g", real);
+}
+
 void
 field_exact_text(const struct trace *trace, struct event_field field, int64_t value,
 		 struct buffer *out)
 {
+	int64_t integer;
+
 	if (value == NONE)
 		return;
 	if (field.column == EVENT_TRACK) {
@@ -140,7 +186,10 @@ field_exact_text(const struct trace *trace, struct event_field field, int64_t va
 		buffer_printf(out, "%" PRIu64, (uint64_t) value);
 		break;
 	case FIELD_REAL:
-		buffer_printf(out, "%.17g", field_number(field, value));
+		if (field_integer(field, value, &integer))
+			buffer_printf(out, "%" PRId64, integer);
+		else
+			add_real(field_number(field, value), out);
 		break;
 	case FIELD_BOOLEAN:
 		buffer_add(out, value ? "true" : "false");
@@ -158,11 +207,13 @@ field_exact_text(const struct trace *trace, struct event_field field, int64_t va
 void
 field_text(const struct trace *trace, struct event_field field, int64_t value, struct buffer *out)
 {
+	int64_t integer;
+
 	if (value == NONE)
 		return;
 	if (field_is_number(field) && field.unit != UNIT_COUNT)
 		buffer_add(out, format_value(field.unit, field_number(field, value)).text);
-	else if (field.kind == FIELD_REAL)
+	else if (field.kind == FIELD_REAL && !field_integer(field, value, &integer))
 		buffer_printf(out, "%.10g", field_number(field, value));
 	else
 		field_exact_text(trace, field, value, out);
@@ -193,17 +244,30 @@ event_track(const struct trace *trace, struct event event)
 	return number == NONE ? NULL : &trace->tracks.items[number];
 }
 
+/* Whether `name` starts or ends with `text`, in whole words. */
+static bool
+name_says(const char *name, const char *text)
+{
+	size_t whole = strlen(name), part = strlen(text);
+
+	if (part == 0 || part >= whole)
+		return strcmp(name, text) == 0;
+	return (strncmp(name, text, part) == 0 && strchr(" :", name[part])) ||
+	       (strcmp(name + whole - part, text) == 0 && name[whole - part - 1] == ' ');
+}
+
 void
 event_summary(const struct trace *trace, struct event event, struct buffer *out)
 {
 	const struct event_type *type = event_type_of(trace, event);
-	const char *gap = "";
+	const char *name = trace_text(trace, event_name(trace, event)), *gap = "";
 
 	for (size_t i = 0; i < type->fields.count; i++) {
 		struct event_field field = field_at(type, i);
 		int64_t value = field_value(type, field, event.row);
 
-		if (value == NONE)
+		if (value == NONE || (field.kind == FIELD_STRING &&
+				      name_says(name, trace_text(trace, (string_id) value))))
 			continue;
 		buffer_printf(out, "%s%s=", gap, trace_text(trace, type->fields.items[i].name));
 		field_text(trace, field, value, out);

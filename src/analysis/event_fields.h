@@ -20,6 +20,7 @@ struct event_field {
 	int column;
 	enum field_kind kind;
 	enum unit unit;
+	int next; /* A name has a column for each kind of value that it takes: the next, or 0. */
 };
 
 /* The fields that every event has, then NULL. A type's own field of the same name is reached by
@@ -54,8 +55,23 @@ field_value(const struct event_type *type, struct event_field field, size_t row)
 	return value == 0 && field.column == EVENT_TASK ? NONE : value;
 }
 
+/* The field must have a next column. */
+struct event_field field_after(const struct event_type *type, struct event_field field);
+
+/* Of a named field's columns, the one that has this row's value, or else the last. */
+static inline struct event_field
+field_in_row(const struct event_type *type, struct event_field field, size_t row)
+{
+	while (field.next && field_value(type, field, row) == NONE)
+		field = field_after(type, field);
+	return field;
+}
+
 bool field_is_number(struct event_field field);
 double field_number(struct event_field field, int64_t value);
+
+/* Whether a value is a whole number that fits `integer`, as a real often is. */
+bool field_integer(struct event_field field, int64_t value, int64_t *integer);
 
 /* These append a value as trace text: rounded and with its unit, or so that no two numbers read
  * alike. A stack is its innermost function, and NONE is nothing. */
@@ -80,7 +96,8 @@ string_id event_name(const struct trace *trace, struct event event);
 struct range event_range(const struct trace *trace, struct event event);
 const struct track *event_track(const struct trace *trace, struct event event); /* Or NULL. */
 
-/* Appends the event's own fields on one line: "cents=1,250 region=eu". */
+/* Appends the event's own fields on one line: "cents=1250 region=eu". Text that the name starts or
+ * ends with is not repeated. */
 void event_summary(const struct trace *trace, struct event event, struct buffer *out);
 
 /* Appends all that is known of it, a fact or a frame a line. */

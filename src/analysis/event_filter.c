@@ -106,6 +106,8 @@ check_order(const struct trace *trace, const struct condition *condition, struct
 	array_each (type, &trace->event_types) {
 		struct event_field field = field_named(trace, type, condition->field);
 
+		while (field.next && !field_is_number(field))
+			field = field_after(type, field);
 		if (field.column != COLUMN_ABSENT && field_is_number(field) &&
 		    !isnan(parse_operand(condition->operand, field)))
 			return true;
@@ -181,7 +183,11 @@ find_subjects(const struct trace *trace, const struct event_type *type, struct c
 {
 	condition->subjects.count = 0;
 	if (condition->field) {
-		add_subject(condition, field_named(trace, type, condition->field));
+		struct event_field field = field_named(trace, type, condition->field);
+
+		for (; field.next; field = field_after(type, field))
+			add_subject(condition, field);
+		add_subject(condition, field);
 		return;
 	}
 	for (size_t i = 0; common_fields[i]; i++)
@@ -196,6 +202,8 @@ text_holds(const struct condition *condition, const char *text)
 {
 	if (condition->regex)
 		return regex_matches(condition->regex, text);
+	if (is_order(condition->outcomes))
+		return false;
 	return condition->outcomes ==
 	       (strcmp(text, condition->operand) == 0 ? EQUAL : LESS | GREATER);
 }
@@ -269,8 +277,6 @@ value_holds(struct event_filter *filter, struct condition *condition, const stru
 {
 	struct event_field field = subject->field;
 
-	if (value == NONE)
-		return condition->field && string_holds(filter->trace, condition, 0);
 	if (field.column == EVENT_TRACK) {
 		uint8_t *verdict = &condition->tracks[value];
 
@@ -287,6 +293,24 @@ value_holds(struct event_filter *filter, struct condition *condition, const stru
 	return written_holds(filter, condition, field, value);
 }
 
+/* A named field that is absent reads as empty text. */
+static bool
+condition_holds(struct event_filter *filter, struct condition *condition, size_t row)
+{
+	array_each (subject, &condition->subjects) {
+		int64_t value = field_value(filter->type, subject->field, row);
+
+		if (value == NONE)
+			continue;
+
+		bool holds = value_holds(filter, condition, subject, value);
+
+		if (holds || condition->field)
+			return holds;
+	}
+	return condition->field && string_holds(filter->trace, condition, 0);
+}
+
 bool
 event_filter_passes(struct event_filter *filter, const struct event_type *type, size_t row)
 {
@@ -294,18 +318,9 @@ event_filter_passes(struct event_filter *filter, const struct event_type *type, 
 		array_each (condition, &filter->conditions)
 			find_subjects(filter->trace, type, condition);
 	filter->type = type;
-	array_each (condition, &filter->conditions) {
-		bool holds = false;
-
-		for (size_t i = 0; i < condition->subjects.count && !holds; i++) {
-			const struct subject *subject = &condition->subjects.items[i];
-
-			holds = value_holds(filter, condition, subject,
-					    field_value(type, subject->field, row));
-		}
-		if (holds == condition->drop)
+	array_each (condition, &filter->conditions)
+		if (condition_holds(filter, condition, row) == condition->drop)
 			return false;
-	}
 	return true;
 }
 

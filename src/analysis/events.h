@@ -28,6 +28,7 @@ bool event_order_named(const char *name, enum event_order *order, struct error *
 
 struct event_list {
 	size_t count;
+	bool timed; /* Whether any has a duration. */
 	struct event events[];
 };
 
@@ -36,7 +37,6 @@ struct event_list *event_list_new(const struct event_request *request, struct er
 
 /* The events whose field reads the same. */
 struct event_group {
-	string_id text;     /* In the groups' `texts`: exact, and 0 where the field is absent. */
 	struct event first; /* One of them, from which to take the value. */
 	int64_t count;
 	int64_t total, longest; /* Of their durations; NONE if all are instants. */
@@ -44,18 +44,21 @@ struct event_group {
 
 struct event_groups {
 	char *field;
-	struct strings texts;
 	ARRAY(struct event_group) rows;
 	size_t events;
+	bool timed; /* Whether any has a duration. */
 };
 
 struct event_groups *event_groups_new(const struct event_request *request, const char *field,
 				      struct error *error);
 void event_groups_free(struct event_groups *groups);
 
-/* Appends a group's value as field_text() does, or "(none)". */
+/* These append a group's value: as field_text() does, or "(none)"; and as field_exact_text() does,
+ * which is how a filter names the group. */
 void event_group_text(const struct trace *trace, const struct event_groups *groups,
 		      const struct event_group *group, struct buffer *out);
+void event_group_exact_text(const struct trace *trace, const struct event_groups *groups,
+			    const struct event_group *group, struct buffer *out);
 
 enum mark_column {
 	MARK_TIME,

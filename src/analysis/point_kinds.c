@@ -88,16 +88,18 @@ is_routine_marker(const struct point_context *context, const struct point *point
 	       slices_coverage(point->track->loop, point->range).time < point->value / 2;
 }
 
-/* The long task says whose code it was. */
+/* It lies within a long task, or holds one. The task says whose code it was, and says so once,
+ * however many markers were open meanwhile. */
 static bool
-is_within_long_task(const struct point_context *context, const struct point *point)
+shares_long_task(const struct point_context *context, const struct point *point)
 {
 	const struct table *loop = point->track ? loop_of(point->track) : &no_slices;
 	size_t row = slices_dominant(loop, point->range);
+	int64_t threshold = context->settings->long_task;
 
-	return row < loop->count &&
-	       table_get(loop, SLICE_DURATION, row) > context->settings->long_task &&
-	       range_overlap(slice_range(loop, row), point->range) > point->value / 10 * 9;
+	return row < loop->count && table_get(loop, SLICE_DURATION, row) > threshold &&
+	       range_overlap(slice_range(loop, row), point->range) >
+		       MIN(threshold, point->value / 10 * 9);
 }
 
 const struct point_kind point_kinds[POINT_KINDS] = {
@@ -241,7 +243,7 @@ const struct point_kind point_kinds[POINT_KINDS] = {
 		.value = EVENT_DURATION,
 		.threshold = THRESHOLD(long_marker),
 		.is_routine = is_routine_marker,
-		.is_redundant = is_within_long_task,
+		.is_redundant = shares_long_task,
 		.describe = describe_marker,
 		.select = select_slice,
 	},

@@ -122,12 +122,14 @@ write_group(struct rows *rows, const struct trace *trace, const struct event_gro
 {
 	struct buffer text = { 0 };
 
-	event_group_text(trace, groups, group, &text);
 	rows_integer(rows, UNIT_COUNT, group->count);
 	rows_share(rows, (double) group->count, (double) groups->events);
 	rows_integer(rows, UNIT_NANOSECONDS, group->total);
 	rows_integer(rows, UNIT_NANOSECONDS, group->longest);
-	rows_text(rows, group->text ? strings_text(&groups->texts, group->text) : NULL);
+	event_group_exact_text(trace, groups, group, &text);
+	rows_text(rows, text.size > 0 ? text.bytes : NULL);
+	buffer_truncate(&text, 0);
+	event_group_text(trace, groups, group, &text);
 	rows_text(rows, buffer_text(&text));
 	buffer_free(&text);
 }

@@ -12,6 +12,7 @@ SHELL_TESTS += tests/screen/labels_test.sh
 SHELL_TESTS += tests/screen/shell_test.sh
 SHELL_TESTS += tests/screen/terminal_test.sh
 SHELL_TESTS += tests/screen/points_test.sh
+SHELL_TESTS += tests/screen/events_test.sh
 SHELL_TESTS += tests/screen/workers_test.sh
 SHELL_TESTS += tests/screen/diff_test.sh
 SHELL_TESTS += tests/screen/flame_test.sh

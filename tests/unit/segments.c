@@ -1,6 +1,7 @@
 /* Loading several files as one trace. The segments are synthetic. */
 #include "testing.h"
 
+#include "analysis/names.h"
 #include "recorder.h"
 
 #include <sys/stat.h>
@@ -150,8 +151,14 @@ TEST(an_active_segment_borrows_symbols)
 	struct trace *trace = load_here(NULL);
 
 	assert_int_equal(trace->tracks.items[1].samples[0].count, 2);
-	assert_int_equal(trace->stacks.functions.count, 2);
-	assert_string_equal(trace_text(trace, trace->stacks.functions.items[1].name), "main");
+	for (size_t row = 0; row < 2; row++) {
+		int64_t stack = table_get(&trace->tracks.items[1].samples[0], SAMPLE_STACK, row);
+
+		assert_string_equal(frame_name(trace, trace->stacks.nodes.items[stack].frame),
+				    "main");
+	}
+	array_each (function, &trace->stacks.functions)
+		assert_false(function->flags & FUNCTION_UNNAMED);
 	trace_release(trace);
 }
 

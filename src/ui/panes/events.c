@@ -43,7 +43,7 @@ free_groups(void *result)
 static size_t
 groups_size(const void *result)
 {
-	return ((const struct event_groups *) result)->rows.count * 2 * sizeof(struct event_group);
+	return ((const struct event_groups *) result)->rows.count * sizeof(struct event_group);
 }
 
 static const struct query_type list_query = { run_list, free, list_size };
@@ -119,17 +119,32 @@ follow_selection(struct events *self)
 	self->visited = (struct map){ 0 };
 }
 
+static size_t
+entered_row(const struct events *self, const struct event_groups *groups)
+{
+	struct buffer text = { 0 };
+	size_t row = 0;
+
+	for (; row < groups->rows.count; row++) {
+		buffer_truncate(&text, 0);
+		event_group_exact_text(self->pane.session->trace, groups, &groups->rows.items[row],
+				       &text);
+		if (strcmp(buffer_text(&text), self->entered) == 0)
+			break;
+	}
+	buffer_free(&text);
+	return row < groups->rows.count ? row : 0;
+}
+
 /* Finds the row that the cursor was on: the group that was gone into, or the same event. */
 static size_t
 former_row(const struct events *self)
 {
 	const struct event_groups *groups = shown_groups(self);
 	const struct event_list *list = shown_events(self);
-	string_id text = groups && self->entered ? strings_find(&groups->texts, self->entered) : 0;
 
-	for (size_t row = 0; text && row < groups->rows.count; row++)
-		if (groups->rows.items[row].text == text)
-			return row;
+	if (groups && self->entered)
+		return entered_row(self, groups);
 	for (size_t row = 0; list && self->has_anchor && row < list->count; row++)
 		if (list->events[row].row == self->anchor.row &&
 		    list->events[row].type == self->anchor.type)
@@ -202,9 +217,12 @@ enter_group(struct events *self, const struct event_group *group)
 {
 	struct session *session = self->pane.session;
 	struct state next = state_copy(&session->state);
+	struct buffer text = { 0 };
 
+	event_group_exact_text(session->trace, shown_groups(self), group, &text);
 	free(self->entered);
-	self->entered = copy_string(strings_text(&shown_groups(self)->texts, group->text));
+	self->entered = copy_string(buffer_text(&text));
+	buffer_free(&text);
 	self->has_anchor = false;
 	array_push(&next.event_rows.filters,
 		   (struct filter){
@@ -255,6 +273,13 @@ go_to_event(struct events *self, struct event event)
 }
 
 static void
+forget_group(struct events *self)
+{
+	free(self->entered);
+	self->entered = NULL;
+}
+
+static void
 choose_grouping(struct session *session, const char *field)
 {
 	struct error error;
@@ -282,8 +307,7 @@ choose_order(struct events *self, const char *name)
 	else if (!event_order_named(name, &self->order, &error))
 		session_complain(self->pane.session, "%s", error.message);
 	self->has_anchor = false;
-	free(self->entered);
-	self->entered = NULL;
+	forget_group(self);
 }
 
 static enum reaction
@@ -308,6 +332,7 @@ act(struct pane *pane, const struct request *request)
 		leave_group(self);
 		return REACTION_DONE;
 	case ACTION_KIND:
+		forget_group(self);
 		choose_grouping(pane->session, request->argument);
 		return REACTION_DONE;
 	case ACTION_SORT:

@@ -29,17 +29,23 @@ track_of(const struct trace *trace, struct event event)
 	return track ? track_label(trace, track) : (struct figure){ "" };
 }
 
+static bool
+has_durations(const struct events *self)
+{
+	const struct event_groups *groups = shown_groups(self);
+	const struct event_list *list = shown_events(self);
+
+	return groups ? groups->timed : list && list->timed;
+}
+
 void
 measure_events(struct events *self)
 {
 	const struct trace *trace = self->pane.session->trace;
-	const struct event_list *list = shown_events(self);
+	const struct event_list *list = trace->tracks.count > 1 ? shown_events(self) : NULL;
 
-	self->duration_width = self->track_width = 0;
-	array_each (type, &trace->event_types)
-		if (!type->is_span &&
-		    table_max(&type->rows, EVENT_DURATION, 0, type->rows.count) != NONE)
-			self->duration_width = FIGURE_WIDTH;
+	self->duration_width = has_durations(self) ? FIGURE_WIDTH : 0;
+	self->track_width = 0;
 	for (size_t row = 0; list && row < list->count; row += list->count / MEASURED_ROWS + 1) {
 		int width = text_width(track_of(trace, list->events[row]).text);
 

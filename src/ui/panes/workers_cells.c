@@ -213,11 +213,15 @@ draw_levels(const struct workers *self, const struct lane *lane, const struct ca
 		high = MAX(high, peaks[x]);
 		low = peaks[x] == NONE ? low : MIN(low, peaks[x]);
 	}
+
+	/* One colour throughout: a queue empties often, and each change of colour costs bytes. */
+	unsigned style = is_queue ? STYLE_WAITING : STYLE_FAINT;
+
 	for (int x = 0; x < self->cells; x++) {
 		if (peaks[x] == 0 && !is_change(lane))
-			canvas_fill(canvas, x, 0, 1, STYLE_FAINT, GLYPH_DOT);
+			canvas_fill(canvas, x, 0, 1, style, GLYPH_DOT);
 		else if (peaks[x] != NONE)
-			draw_level(canvas, x, is_queue ? STYLE_WAITING : STYLE_FAINT,
+			draw_level(canvas, x, style,
 				   ((double) peaks[x] - (double) low) /
 					   MAX((double) high - (double) low, GLYPH_LEVELS));
 	}

@@ -1,0 +1,218 @@
+/* Groups events by the value of a field. */
+#include "analysis/event_walk.h"
+
+#include <errno.h>
+
+/* Values that read alike are one group, whatever their kinds. Integers and the trace's strings come
+ * by the million, so they find their group without being written out. Each index holds a group's
+ * number plus one. */
+struct grouping {
+	const struct trace *trace;
+	struct event_groups *groups;
+	const struct event_type *type;
+	struct event_field field;
+	struct map by_integer;
+	size_t *by_string;
+	struct map by_value[FIELD_STACK + 1]; /* The other values, by their kind. */
+	struct strings texts;                 /* Theirs, where the trace has no such string. */
+	struct map by_text;
+	struct buffer text;
+};
+
+static size_t
+new_group(struct grouping *grouping, struct event event)
+{
+	array_push(&grouping->groups->rows, (struct event_group){ event, 0, NONE, NONE });
+	return grouping->groups->rows.count;
+}
+
+static size_t
+group_in(struct grouping *grouping, struct map *index, uint64_t key, struct event event)
+{
+	size_t group = map_get(index, key);
+
+	if (!group)
+		map_put(index, key, group = new_group(grouping, event));
+	return group;
+}
+
+/* Whether `text` is how an integer is written. */
+static bool
+reads_as_integer(const char *text, int64_t *integer)
+{
+	const char *digits = text + (*text == '-');
+	char *end;
+
+	if ((*digits < '1' || *digits > '9') && strcmp(text, "0") != 0)
+		return false;
+	errno = 0;
+	*integer = strtoll(text, &end, 10);
+	return !errno && !*end;
+}
+
+static size_t
+group_of_string(struct grouping *grouping, string_id string, struct event event)
+{
+	size_t *group = &grouping->by_string[string];
+	int64_t integer;
+
+	if (!*group)
+		*group = reads_as_integer(trace_text(grouping->trace, string), &integer)
+				 ? group_in(grouping, &grouping->by_integer, (uint64_t) integer,
+					    event)
+				 : new_group(grouping, event);
+	return *group;
+}
+
+static size_t
+group_of_text(struct grouping *grouping, const char *text, struct event event)
+{
+	string_id string = strings_find(&grouping->trace->strings, text);
+	int64_t integer;
+
+	if (string || !*text)
+		return group_of_string(grouping, string, event);
+	if (reads_as_integer(text, &integer))
+		return group_in(grouping, &grouping->by_integer, (uint64_t) integer, event);
+	return group_in(grouping, &grouping->by_text, strings_add(&grouping->texts, text), event);
+}
+
+static size_t
+group_of(struct grouping *grouping, struct event event)
+{
+	const struct event_type *type = event_type_of(grouping->trace, event);
+
+	if (type != grouping->type) {
+		grouping->type = type;
+		grouping->field = field_named(grouping->trace, type, grouping->groups->field);
+	}
+
+	struct event_field field = field_in_row(type, grouping->field, event.row);
+	int64_t value = field_value(type, field, event.row), integer;
+
+	if (value == NONE || field.kind == FIELD_STRING)
+		return group_of_string(grouping, value == NONE ? 0 : (string_id) value, event);
+	if (field_integer(field, value, &integer))
+		return group_in(grouping, &grouping->by_integer, (uint64_t) integer, event);
+
+	struct map *known = &grouping->by_value[field.kind];
+	size_t group = map_get(known, (uint64_t) value);
+
+	if (!group) {
+		buffer_truncate(&grouping->text, 0);
+		field_exact_text(grouping->trace, field, value, &grouping->text);
+		group = group_of_text(grouping, buffer_text(&grouping->text), event);
+		map_put(known, (uint64_t) value, group);
+	}
+	return group;
+}
+
+static void
+add_to_group(void *context, struct event event)
+{
+	struct grouping *grouping = context;
+	struct event_groups *groups = grouping->groups;
+	size_t number = group_of(grouping, event) - 1;
+	struct event_group *group = &groups->rows.items[number];
+	int64_t duration = event_get(grouping->trace, event, EVENT_DURATION);
+
+	group->count++;
+	groups->events++;
+	if (duration == NONE)
+		return;
+	groups->timed = true;
+	group->longest = MAX(group->longest, duration);
+	if (__builtin_add_overflow(MAX(group->total, 0), duration, &group->total))
+		group->total = INT64_MAX;
+}
+
+/* By the figure that was asked for, then by the other, then as they were met. */
+static void
+sort_groups(const struct event_request *request, struct event_groups *groups)
+{
+	struct event_group *rows = groups->rows.items;
+	keyed_array all = { 0 };
+
+	for (size_t i = 0; i < groups->rows.count; i++)
+		array_push(&all, (struct keyed){ .group = i });
+	for (int pass = 0; pass < 2; pass++) {
+		bool by_total = pass == (request->order == EVENTS_BY_DURATION);
+
+		array_each (item, &all)
+			item->key = descending(by_total ? rows[item->group].total
+							: rows[item->group].count);
+		sort_keys(request, &all);
+	}
+	groups->rows.items = allocate(all.count, sizeof(*rows));
+	groups->rows.capacity = all.count;
+	for (size_t i = 0; i < all.count; i++)
+		groups->rows.items[i] = rows[all.items[i].group];
+	free(rows);
+	array_free(&all);
+}
+
+struct event_groups *
+event_groups_new(const struct event_request *request, const char *field, struct error *error)
+{
+	if (!check_field(request->trace, field, error))
+		return NULL;
+
+	struct event_groups *groups = allocate(1, sizeof(*groups));
+	struct grouping grouping = {
+		.trace = request->trace,
+		.groups = groups,
+		.by_string = allocate(request->trace->strings.texts.count, sizeof(size_t)),
+	};
+
+	groups->field = copy_string(field);
+	strings_init(&grouping.texts);
+
+	bool done = walk_events(request, add_to_group, &grouping, error);
+
+	map_free(&grouping.by_integer);
+	free(grouping.by_string);
+	for (size_t kind = 0; kind < COUNT_OF(grouping.by_value); kind++)
+		map_free(&grouping.by_value[kind]);
+	strings_free(&grouping.texts);
+	map_free(&grouping.by_text);
+	buffer_free(&grouping.text);
+	if (done)
+		sort_groups(request, groups);
+	if (done && !is_cancelled(request->progress))
+		return groups;
+	event_groups_free(groups);
+	return NULL;
+}
+
+void
+event_groups_free(struct event_groups *groups)
+{
+	free(groups->field);
+	array_free(&groups->rows);
+	free(groups);
+}
+
+void
+event_group_text(const struct trace *trace, const struct event_groups *groups,
+		 const struct event_group *group, struct buffer *out)
+{
+	const struct event_type *type = event_type_of(trace, group->first);
+	struct event_field field =
+		field_in_row(type, field_named(trace, type, groups->field), group->first.row);
+	size_t before = out->size;
+
+	field_text(trace, field, field_value(type, field, group->first.row), out);
+	if (out->size == before)
+		buffer_add(out, "(none)");
+}
+
+void
+event_group_exact_text(const struct trace *trace, const struct event_groups *groups,
+		       const struct event_group *group, struct buffer *out)
+{
+	const struct event_type *type = event_type_of(trace, group->first);
+	struct event_field field =
+		field_in_row(type, field_named(trace, type, groups->field), group->first.row);
+
+	field_exact_text(trace, field, field_value(type, field, group->first.row), out);
+}
