@@ -266,13 +266,15 @@ draw(struct pane *pane, const struct canvas *canvas)
 {
 	const struct listing *listing = listing_of(pane);
 	const struct trace *trace = pane->session->trace;
-	int track_width = MIN(listing->track_width, canvas->width / 5);
-	int time_width = text_width(time_of(pane, trace->end).text);
 
 	if (pane->list.count == 0) {
 		draw_empty((struct points *) pane, canvas);
 		return;
 	}
+
+	int track_width = MIN(listing->track_width, canvas->width / 5);
+	int time_width = text_width(time_of(pane, trace->end).text);
+
 	for (size_t at = pane->list.top; at < list_end(&pane->list); at++) {
 		const struct point_row *row = row_at(pane, at);
 		const struct point *point = &row->burst.worst;
