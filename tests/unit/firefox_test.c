@@ -341,6 +341,8 @@ TEST(faults_are_placed_and_explained)
 		    "gives stack 0 the parent 1");
 	check_fault(load_json(THREAD("'samples':{'stack':[0],'time':[1e300]}")), "out of range");
 	check_fault(load_json(THREAD(SAMPLES) "}"), "byte ");
+	check_fault(load_json(THREAD("'samples':{'schema':{'stack':0,'time':'1'},'data':[[0,5]]}")),
+		    "places the column \"time\" by something other than a number");
 }
 
 /* Under the sanitizers, this shows that no cut and no changed byte gets past the checks. */

@@ -3,6 +3,7 @@
 #include "io/json_reader.h"
 
 #include <math.h>
+#include <stdio.h>
 
 static void
 open_text(struct json_reader *json, const char *text)
@@ -29,7 +30,8 @@ scaled(const char *text, int power)
 {
 	int64_t value = -999;
 
-	json_to_scaled(&(struct json_token){ .text = text, .size = (uint32_t) strlen(text) }, power, &value);
+	json_to_scaled(&(struct json_token){ .text = text, .size = (uint32_t) strlen(text) }, power,
+		       &value);
 	return value;
 }
 
@@ -53,10 +55,14 @@ TEST(doubles_agree_with_the_c_library)
 
 	for (int i = 0; i < 20000; i++) {
 		char text[64];
-		double value = ldexp((double) random_next(&seed), (int) random_below(&seed, 200) - 160), got;
-		int size = snprintf(text, sizeof(text), "%.*g", 1 + (int) random_below(&seed, 24), value);
+		double value = ldexp((double) random_next(&seed),
+				     (int) random_below(&seed, 200) - 160),
+		       got;
+		int size = snprintf(text, sizeof(text), "%.*g", 1 + (int) random_below(&seed, 24),
+				    value);
 
-		assert_true(json_to_double(&(struct json_token){ .text = text, .size = (uint32_t) size }, &got));
+		assert_true(json_to_double(
+			&(struct json_token){ .text = text, .size = (uint32_t) size }, &got));
 		assert_true(fabs(got / strtod(text, NULL) - 1) < 1e-15);
 	}
 }
@@ -105,8 +111,8 @@ TEST(long_input_reads_as_it_was_written)
 
 	buffer_add(&text, "[");
 	for (int i = 0; i < count; i++)
-		buffer_printf(&text, "%s{\"n\":%d,\"s\":\"a\\n%d\",\"c\":[ \"%*d\" ]}", i ? "," : "", i, i,
-			      i % 9000 ? 1 : 400000, i);
+		buffer_printf(&text, "%s{\"n\":%d,\"s\":\"a\\n%d\",\"c\":[ \"%*d\" ]}",
+			      i ? "," : "", i, i, i % 9000 ? 1 : 400000, i);
 	buffer_add(&text, "]");
 	json_reader_open_bytes(&json, text.bytes, text.size, 0);
 	json_each_element (&json) {
@@ -119,7 +125,8 @@ TEST(long_input_reads_as_it_was_written)
 			}
 
 			char *wanted = is_string ? format_string("a\n%d", seen)
-						 : format_string("[ \"%*d\" ]", seen % 9000 ? 1 : 400000, seen);
+						 : format_string("[ \"%*d\" ]",
+								 seen % 9000 ? 1 : 400000, seen);
 
 			buffer_truncate(&captured, 0);
 			json_capture(&json, &captured);

@@ -1,5 +1,9 @@
 #include "formats/chrome/node_tree.h"
 
+enum {
+	MOST_IDS_PER_NODE = 16
+};
+
 uint32_t
 node_tree_add(struct node_tree *tree)
 {
@@ -10,10 +14,29 @@ node_tree_add(struct node_tree *tree)
 }
 
 void
+node_tree_set_id(struct node_tree *tree, uint32_t node, uint64_t id)
+{
+	if (id / MOST_IDS_PER_NODE > tree->nodes.count) {
+		map_put(&tree->sparse, id, node);
+		return;
+	}
+	array_extend(&tree->dense, id + 1);
+	tree->dense.items[id] = node;
+}
+
+uint32_t
+node_tree_find(const struct node_tree *tree, uint64_t id)
+{
+	if (id < tree->dense.count && tree->dense.items[id])
+		return tree->dense.items[id];
+	return (uint32_t) map_get(&tree->sparse, id);
+}
+
+void
 node_tree_link(struct node_tree *tree)
 {
 	array_each (link, &tree->links) {
-		uint32_t other = (uint32_t) map_get(&tree->numbers, (uint64_t) link->id);
+		uint32_t other = node_tree_find(tree, (uint64_t) link->id);
 
 		if (other && link->is_child)
 			tree->nodes.items[other].parent = link->node;
@@ -65,5 +88,6 @@ node_tree_free(struct node_tree *tree)
 	array_free(&tree->nodes);
 	array_free(&tree->links);
 	array_free(&tree->climb);
-	map_free(&tree->numbers);
+	array_free(&tree->dense);
+	map_free(&tree->sparse);
 }

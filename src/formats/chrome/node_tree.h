@@ -25,13 +25,17 @@ struct node_link {
 
 struct node_tree {
 	ARRAY(struct node) nodes;
-	struct map numbers; /* By id. */
+	ARRAY(uint32_t)
+		dense;     /* Numbers by id. Ids mostly count from 1, and hashing them is slow. */
+	struct map sparse; /* Those of the ids that were too high for that. */
 	ARRAY(struct node_link) links;
 	ARRAY(uint32_t) climb;
 	bool has_cycle; /* One was met, and broken. */
 };
 
 uint32_t node_tree_add(struct node_tree *tree);
+void node_tree_set_id(struct node_tree *tree, uint32_t node, uint64_t id);
+uint32_t node_tree_find(const struct node_tree *tree, uint64_t id);
 
 /* Call once all have been added, and before asking for a stack. */
 void node_tree_link(struct node_tree *tree);

@@ -110,8 +110,8 @@ read_stack_frames(struct trace_reader *reader)
 	json_each_member (&reader->json, key) {
 		uint32_t node = node_tree_add(&reader->stack_frames);
 
-		map_put(&reader->stack_frames.numbers,
-			strings_intern(&reader->part->strings, key->text, key->size), node);
+		node_tree_set_id(&reader->stack_frames, node,
+				 strings_intern(&reader->part->strings, key->text, key->size));
 		read_stack_frame(reader, node);
 	}
 }
@@ -125,7 +125,7 @@ add_frame_samples(struct trace_reader *reader)
 
 	node_tree_link(tree);
 	array_each (sample, &reader->frame_samples) {
-		uint32_t node = (uint32_t) map_get(&tree->numbers, sample->stack_frame);
+		uint32_t node = node_tree_find(tree, sample->stack_frame);
 		stack_id stack = node ? node_tree_stack(tree, &part->stacks, node)
 				      : stack_of_label(part, "(unknown)");
 

@@ -143,8 +143,8 @@ read_node_member(struct v8_profile *profile, struct json_reader *json, const str
 	struct strings *strings = &profile->part->strings;
 
 	if (json_is(key, "id")) {
-		map_put(&profile->tree.numbers, (uint64_t) json_read_integer(json, 0),
-			open->number);
+		node_tree_set_id(&profile->tree, open->number,
+				 (uint64_t) json_read_integer(json, 0));
 	} else if (json_is(key, "callFrame")) {
 		json_each_member (json, inner)
 			read_function_member(json, inner, strings, &open->function);

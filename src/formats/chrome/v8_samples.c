@@ -92,7 +92,7 @@ number_samples(struct v8_profile *profile)
 {
 	array_extend(&profile->nodes, 1);
 	array_each (sample, &profile->samples) {
-		*sample = (int64_t) map_get(&profile->tree.numbers, (uint64_t) *sample);
+		*sample = node_tree_find(&profile->tree, (uint64_t) *sample);
 		profile->nodes.items[*sample].sample_count++;
 	}
 	return profile->nodes.items[0].sample_count;

@@ -126,7 +126,7 @@ append_value(struct profile *profile, struct value value, int depth) // NOLINT(m
 stack_id
 payload_stack(struct thread *thread, struct value data)
 {
-	const struct profile *profile = thread->profile;
+	struct profile *profile = thread->profile;
 	struct value samples = member(profile, member(profile, data, "stack"), "samples");
 	struct cursor stacks = column(profile, samples, "stack");
 	struct value cause = member(profile, member(profile, data, "cause"), "stack");

@@ -124,8 +124,8 @@ bool member_is(const struct profile *profile, struct value object, const char *k
 	       const char *text);
 
 /* A column of a table of either layout. One that is absent has nothing more from the start. */
-struct cursor column(const struct profile *profile, struct value table, const char *name);
-struct cursor column_or(const struct profile *profile, struct value table, const char *name,
+struct cursor column(struct profile *profile, struct value table, const char *name);
+struct cursor column_or(struct profile *profile, struct value table, const char *name,
 			const char *other_name);
 
 /* Records that the object `where` is malformed. Linking goes on without what was wrong. */

@@ -65,7 +65,7 @@ struct times {
 };
 
 static struct times
-times_of(const struct profile *profile, struct value table)
+times_of(struct profile *profile, struct value table)
 {
 	return (struct times){ .absolute = column(profile, table, "time"),
 			       .deltas = column(profile, table, "timeDeltas") };

@@ -28,7 +28,7 @@ member_is(const struct profile *profile, struct value object, const char *key, c
 }
 
 struct cursor
-column(const struct profile *profile, struct value table, const char *name)
+column(struct profile *profile, struct value table, const char *name)
 {
 	struct value schema = member(profile, table, "schema");
 	struct value place = member(profile, schema, name);
@@ -39,13 +39,15 @@ column(const struct profile *profile, struct value table, const char *name)
 	if (place.kind == VALUE_NUMBER) {
 		rows = value_items(member(profile, table, "data"));
 		rows.place = (size_t) natural(place) + 1;
+	} else if (place.kind != VALUE_NULL) {
+		complain(profile, schema,
+			 "places the column \"%s\" by something other than a number", name);
 	}
 	return rows;
 }
 
 struct cursor
-column_or(const struct profile *profile, struct value table, const char *name,
-	  const char *other_name)
+column_or(struct profile *profile, struct value table, const char *name, const char *other_name)
 {
 	struct cursor cursor = column(profile, table, name);
 
