@@ -1,6 +1,7 @@
 #include "analysis/event_fields.h"
 
 #include "analysis/names.h"
+#include "model/vm.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -194,7 +195,17 @@ field_exact_text(const struct trace *trace, struct event_field field, int64_t va
 	case FIELD_BOOLEAN:
 		buffer_add(out, value ? "true" : "false");
 		break;
+	case FIELD_ADDRESS:
+		buffer_printf(out, "0x%" PRIx64, (uint64_t) value);
+		break;
+	case FIELD_LINK:
+		buffer_printf(out, "#%" PRId64, value);
+		break;
+	case FIELD_STATE:
+		buffer_add(out, vm_state_name((enum vm_state) value));
+		break;
 	case FIELD_STRING:
+	case FIELD_TEXT:
 		buffer_add(out, trace_text(trace, (string_id) value));
 		break;
 	case FIELD_STACK:

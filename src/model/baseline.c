@@ -115,6 +115,7 @@ adopt_frames(struct matching *matching, const struct trace *owner, const struct 
 		frame.file = adopt_string(trace, owner, frame.file);
 		frame.category = adopt_string(trace, owner, frame.category);
 		frame.subcategory = adopt_string(trace, owner, frame.subcategory);
+		frame.inlinee = 0;
 		array_push(&trace->stacks.frames, frame);
 	}
 	free(matches);

@@ -150,6 +150,8 @@ finish_free(struct finish *finish)
 		free(piece->strings);
 		free(piece->stacks);
 		free(piece->tracks);
+		for (int role = 0; role < ROLES; role++)
+			free(piece->links[role]);
 	}
 	array_free(&finish->types);
 	array_free(&finish->tracks);

@@ -23,3 +23,5 @@ libtrawl_a_SOURCES += src/model/times.c
 libtrawl_a_SOURCES += src/model/times.h
 libtrawl_a_SOURCES += src/model/trace.c
 libtrawl_a_SOURCES += src/model/trace.h
+libtrawl_a_SOURCES += src/model/vm.c
+libtrawl_a_SOURCES += src/model/vm.h

@@ -297,7 +297,8 @@ part_add_sample(struct part *part, uint32_t metric, const struct sample *sample)
 	table_append(&part->metrics.items[metric].samples, sample->time, sample->track,
 		     sample->has_worker ? sample->worker : NONE, sample->stack, sample->weight,
 		     sample->fraction, sample->idle, sample->key, sample->labels, sample->arguments,
-		     sample->entered);
+		     sample->entered, sample->state, sample->code ? sample->code - 1 : NONE,
+		     sample->offset);
 }
 
 void

@@ -47,6 +47,9 @@ enum {
 	SAMPLE_LOG_LABELS,
 	SAMPLE_LOG_ARGUMENTS,
 	SAMPLE_LOG_ENTERED,
+	SAMPLE_LOG_STATE,
+	SAMPLE_LOG_CODE,
+	SAMPLE_LOG_OFFSET,
 	SAMPLE_LOG_COLUMNS,
 };
 enum {
@@ -227,6 +230,9 @@ struct sample {
 	int64_t key; /* In a METRIC_LIVE, what part_release() will call it. */
 	string_id labels, arguments;
 	uint32_t entered;
+	uint32_t state;
+	uint32_t code; /* A link (vm.h) plus one, or 0. */
+	uint32_t offset;
 };
 
 void part_add_sample(struct part *part, uint32_t metric, const struct sample *sample);

@@ -38,6 +38,8 @@ struct frame {
 	uint32_t line;
 	uint32_t flags;
 	string_id category, subcategory; /* 0 means the caller's. */
+	/* What was inlined at this line, where stacks leave that out: an earlier frame, or 0. */
+	frame_id inlinee;
 };
 
 /* A parent always has a smaller id than its children. Stack 0 is the empty stack. */

@@ -62,6 +62,9 @@ enum sample_column {
 	SAMPLE_LABELS,    /* A string of "key=value" lines, each ending in a newline; or 0. */
 	SAMPLE_ARGUMENTS, /* A string of the leaf's arguments, as they would be typed; or 0. */
 	SAMPLE_ENTERED,   /* How many frames at the leaf end are known to be new calls. */
+	SAMPLE_STATE,     /* A vm_state (vm.h), or 0. */
+	SAMPLE_CODE,      /* The row of the innermost script frame's code (vm.h), or NONE. */
+	SAMPLE_OFFSET,    /* How far into that code it was, doubled, plus 1 if it had called out. */
 	SAMPLE_COLUMNS,
 };
 
@@ -193,6 +196,22 @@ enum field_kind {
 	FIELD_BOOLEAN,
 	FIELD_STRING,
 	FIELD_STACK,
+	FIELD_TEXT,    /* A string of many lines, too long for a list. */
+	FIELD_ADDRESS, /* Shown in hex. */
+	FIELD_LINK,    /* A row of the type whose role is the field's `target`. */
+	FIELD_STATE,   /* A vm_state. */
+};
+
+/* The types of event whose fields are known: see vm.h. */
+enum event_role {
+	ROLE_NONE,
+	ROLE_CODE,
+	ROLE_DEOPT,
+	ROLE_CACHE,
+	ROLE_MAP,
+	ROLE_MAP_CHANGE,
+	ROLE_TIMER,
+	ROLES,
 };
 
 /* A column of a typed event, NONE in the rows that lack it. */
@@ -200,6 +219,7 @@ struct field {
 	string_id name;
 	enum field_kind kind;
 	enum unit unit;
+	enum event_role target;
 };
 
 /* Events, or spans, that have the same fields. */
@@ -208,6 +228,7 @@ struct event_type {
 	bool is_span;
 	ARRAY(struct field) fields;
 	struct table rows;
+	enum event_role role;
 };
 
 /* From `time` on, wall-clock time is the trace's time plus `offset`. */

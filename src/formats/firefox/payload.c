@@ -175,7 +175,8 @@ add_member(struct event *event, struct value data, string_id key, struct value v
 		add_cell(event, field,
 			 id_at(profile, data, value, event->thread->tables->strings, "string"));
 	} else if (value.kind == VALUE_NUMBER && format) {
-		add_cell(event, (struct field){ key, format->kind, format->unit },
+		add_cell(event,
+			 (struct field){ .name = key, .kind = format->kind, .unit = format->unit },
 			 whole(value.number * format->scale));
 	} else if (value.kind == VALUE_NUMBER) {
 		field.kind = FIELD_REAL;

@@ -6,7 +6,9 @@ add_type_source(struct finish *finish, struct map *numbers, const struct piece *
 		struct event_type *own)
 {
 	struct trace *trace = finish->trace;
-	struct event_type type = { .name = piece->strings[own->name], .is_span = own->is_span };
+	struct event_type type = { .name = piece->strings[own->name],
+				   .is_span = own->is_span,
+				   .role = own->role };
 	size_t number = map_number(numbers, (uint64_t) type.name * 2 + type.is_span);
 	int *columns = allocate(own->fields.count, sizeof(*columns));
 
@@ -23,6 +25,27 @@ add_type_source(struct finish *finish, struct map *numbers, const struct piece *
 	array_push(&finish->types, (struct type_source){ piece, own, (uint32_t) number, columns });
 }
 
+/* Works out where merge_events() will put each row, so that links to it can be copied. */
+static void
+place_link_targets(struct finish *finish, enum event_role role)
+{
+	ARRAY(uint32_t *) places = { 0 };
+	struct merge merge = { 0 };
+
+	array_each (piece, &finish->pieces) {
+		array_each (own, &piece->part->event_types) {
+			if (own->role != role)
+				continue;
+			piece->links[role] = allocate(own->rows.count, sizeof(uint32_t));
+			array_push(&places, piece->links[role]);
+			merge_add(&merge, &own->rows);
+		}
+	}
+	for (uint32_t row = 0; places.count > 0 && merge_next(&merge); row++)
+		places.items[merge.source][merge.row] = row;
+	array_free(&places);
+}
+
 void
 finish_event_types(struct finish *finish)
 {
@@ -33,6 +56,8 @@ finish_event_types(struct finish *finish)
 			if (own->rows.count > 0)
 				add_type_source(finish, &numbers, piece, own);
 	map_free(&numbers);
+	place_link_targets(finish, ROLE_CODE);
+	place_link_targets(finish, ROLE_MAP);
 }
 
 void
@@ -41,15 +66,17 @@ copy_fields(const struct type_source *source, const struct merge *merge, int64_t
 	int first = event_first_field(source->type);
 
 	for (size_t i = 0; i < source->type->fields.count; i++) {
-		enum field_kind kind = source->type->fields.items[i].kind;
+		const struct field *field = &source->type->fields.items[i];
 		int64_t value = merge_get(merge, first + (int) i);
 
 		if (value == NONE)
 			continue;
-		if (kind == FIELD_STRING)
+		if (field->kind == FIELD_STRING || field->kind == FIELD_TEXT)
 			value = source->piece->strings[value];
-		else if (kind == FIELD_STACK)
+		else if (field->kind == FIELD_STACK)
 			value = source->piece->stacks[value];
+		else if (field->kind == FIELD_LINK)
+			value = piece_link(source->piece, field->target, value);
 		row[source->columns[i]] = value;
 	}
 }

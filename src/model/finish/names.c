@@ -54,8 +54,9 @@ finish_strings(struct finish *finish)
 	}
 }
 
+/* `inlinee` is in the trace's ids already. */
 static frame_id
-adopt_frame(struct trace *trace, const struct piece *piece, frame_id id)
+adopt_frame(struct trace *trace, const struct piece *piece, frame_id id, frame_id inlinee)
 {
 	struct frame frame = piece->part->stacks.frames.items[id];
 	struct function function = piece->part->stacks.functions.items[frame.function];
@@ -65,6 +66,7 @@ adopt_frame(struct trace *trace, const struct piece *piece, frame_id id)
 	function.file = piece->strings[function.file];
 	frame.function = stacks_function(&trace->stacks, function);
 	frame.file = piece->strings[frame.file];
+	frame.inlinee = inlinee;
 	frame.category = piece->strings[frame.category];
 	frame.subcategory = piece->strings[frame.subcategory];
 	return stacks_frame(&trace->stacks, frame);
@@ -100,7 +102,7 @@ gather_symbols(struct naming *naming, const struct finish *finish)
 			array_push(&naming->symbols,
 				   (struct named_frame){
 					   address_key(piece, symbol->address), symbol->depth,
-					   adopt_frame(naming->trace, piece, symbol->frame),
+					   adopt_frame(naming->trace, piece, symbol->frame, 0),
 					   naming->symbols.count });
 	array_sort(&naming->symbols, compare_symbols);
 	array_each (symbol, &naming->symbols) {
@@ -175,7 +177,11 @@ expand_frames(struct naming *naming, const struct piece *piece)
 			expand_address(naming, piece, own->frames.items[id].function);
 			keep_category(naming, piece, &own->frames.items[id], expansions[id].first);
 		} else {
-			array_push(&naming->expanded, adopt_frame(naming->trace, piece, id));
+			frame_id inlinee = own->frames.items[id].inlinee;
+
+			inlinee = inlinee ? naming->expanded.items[expansions[inlinee].first] : 0;
+			array_push(&naming->expanded,
+				   adopt_frame(naming->trace, piece, id, inlinee));
 		}
 		expansions[id].count = (uint32_t) naming->expanded.count - expansions[id].first;
 	}

@@ -148,6 +148,9 @@ deal_sample(struct dealer *dealer)
 	row[SAMPLE_LABELS] = source->piece->strings[merge_get(merge, SAMPLE_LOG_LABELS)];
 	row[SAMPLE_ARGUMENTS] = source->piece->strings[merge_get(merge, SAMPLE_LOG_ARGUMENTS)];
 	row[SAMPLE_ENTERED] = merge_get(merge, SAMPLE_LOG_ENTERED);
+	row[SAMPLE_STATE] = merge_get(merge, SAMPLE_LOG_STATE);
+	row[SAMPLE_CODE] = piece_link(source->piece, ROLE_CODE, merge_get(merge, SAMPLE_LOG_CODE));
+	row[SAMPLE_OFFSET] = merge_get(merge, SAMPLE_LOG_OFFSET);
 	row[SAMPLE_RELEASED] = kind == METRIC_LIVE ? release_time(dealer) : NONE;
 	if (track->polls.count + track->parks.count > 0)
 		attach(dealer, number, kind, row);

@@ -12,6 +12,7 @@ struct piece {
 	string_id *strings;
 	stack_id *stacks;
 	uint32_t *tracks;
+	uint32_t *links[ROLES]; /* By row, for the roles that fields link to; else NULL. */
 };
 
 /* A stretch for which a thread was a worker. */
@@ -68,6 +69,12 @@ static inline int64_t
 piece_track(const struct piece *piece, int64_t track)
 {
 	return track == NONE ? NONE : piece->tracks[track];
+}
+
+static inline int64_t
+piece_link(const struct piece *piece, enum event_role role, int64_t row)
+{
+	return row == NONE ? NONE : piece->links[role][row];
 }
 
 /* If `time` is past the loss numbered `*next`, steps past it and returns when it began. */
