@@ -40,6 +40,7 @@ struct marker_schema {
 /* A row of a stack table. */
 struct linked_stack {
 	stack_id stack;
+	stack_id running; /* What running_stack() makes of it, or 0 until that is asked. */
 	bool is_idle;
 };
 

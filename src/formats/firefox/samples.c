@@ -58,6 +58,25 @@ stack_at(struct thread *thread, struct value where, struct value index)
 	return row == NO_ROW ? (struct linked_stack){ 0 } : thread->tables->stacks.items[row];
 }
 
+/* The same for a sample, whose leaf is where the thread was rather than where it will return. */
+static struct linked_stack
+sampled_stack_at(struct thread *thread, struct value where, struct value index)
+{
+	struct profile *profile = thread->profile;
+	size_t row = row_of(profile, where, index, thread->tables->stacks.count, "stack");
+
+	if (row == NO_ROW)
+		return (struct linked_stack){ 0 };
+
+	struct linked_stack *linked = &thread->tables->stacks.items[row];
+
+	if (!linked->running)
+		linked->running = profile->has_return_addresses
+					  ? running_stack(profile, linked->stack)
+					  : linked->stack;
+	return *linked;
+}
+
 /* A table's times, which are either as they are or each since the last. */
 struct times {
 	struct cursor absolute, deltas;
@@ -118,16 +137,14 @@ read_samples(struct thread *thread)
 
 	traced_values_read(&values, thread);
 	for (; cursor_more(&stacks) && has_room(profile, row); row++) {
-		struct linked_stack linked = stack_at(thread, table, cursor_next(&stacks));
+		struct linked_stack linked = sampled_stack_at(thread, table, cursor_next(&stacks));
 		double weight = number_or(cursor_next(&weights), 1);
 		double cpu = number_or(cursor_next(&cpu_deltas), 0);
 		struct value offset = cursor_next(&arguments);
 		struct sample sample = { .time = thread_time(thread, next_time(&times)),
-					 .stack = linked.stack,
+					 .stack = linked.running,
 					 .idle = linked.is_idle };
 
-		if (profile->has_return_addresses)
-			sample.stack = running_stack(profile, sample.stack);
 		/* The first covers an unknown time before the profile. */
 		if (cpu > 0 && row > 0 && sample.stack) {
 			sample.weight = whole(cpu * profile->cpu_scale);

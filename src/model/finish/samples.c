@@ -13,14 +13,26 @@ struct attachment {
 	int64_t count; /* Of the samples so far in the first poll not yet in `poll_samples`. */
 };
 
+/* The metrics that one thread deals. Those that polls count all go in the first hand. */
+struct hand {
+	ARRAY(struct sample_source) sources;
+	struct merge merge;
+	struct attachment *attachments; /* By track. */
+};
+
 struct dealer {
 	struct finish *finish;
-	ARRAY(struct sample_source) sources;
+	ARRAY(struct hand) hands;
 	ARRAY(int64_t) sampled_every; /* By metric. */
-	struct merge merge;
 	struct map releases; /* From a key to its time from the start of the trace, plus one. */
-	struct attachment *attachments;
+	bool has_polls;
 };
+
+static bool
+polls_count(enum metric_kind kind)
+{
+	return kind == METRIC_ON_CPU || kind == METRIC_OFF_CPU;
+}
 
 static void
 gather_releases(struct dealer *dealer)
@@ -37,6 +49,18 @@ gather_releases(struct dealer *dealer)
 				(uint64_t) MAX(since, 0) + 1);
 		}
 	}
+}
+
+static void
+add_source(struct dealer *dealer, struct sample_source source, struct table *samples)
+{
+	bool is_counted = dealer->has_polls &&
+			  polls_count(dealer->finish->trace->metrics.items[source.metric].kind);
+	size_t number = is_counted ? 0 : source.metric + 1;
+
+	array_extend(&dealer->hands, number + 1);
+	array_push(&dealer->hands.items[number].sources, source);
+	merge_add(&dealer->hands.items[number].merge, samples);
 }
 
 /* Lists the metrics in the order in which they were declared, even by parts that lack samples. */
@@ -69,9 +93,8 @@ gather_metrics(struct dealer *dealer)
 				trace->metrics.items[number] = metric;
 				dealer->sampled_every.items[number] = own->sampled_every;
 			}
-			array_push(&dealer->sources,
-				   (struct sample_source){ piece, (uint32_t) number });
-			merge_add(&dealer->merge, &own->samples);
+			add_source(dealer, (struct sample_source){ piece, (uint32_t) number },
+				   &own->samples);
 		}
 	}
 	map_free(&sampled);
@@ -80,19 +103,17 @@ gather_metrics(struct dealer *dealer)
 
 /* Writes the sample counts of the polls before `poll`. */
 static void
-count_up_to(struct dealer *dealer, size_t track, size_t poll)
+count_up_to(struct table *counts, struct attachment *attachment, size_t poll)
 {
-	struct table *counts = &dealer->finish->tracks.items[track].poll_samples;
-
-	for (; counts->count < poll; dealer->attachments[track].count = 0)
-		table_append(counts, dealer->attachments[track].count);
+	for (; counts->count < poll; attachment->count = 0)
+		table_append(counts, attachment->count);
 }
 
 static void
-attach(struct dealer *dealer, uint32_t number, enum metric_kind kind, int64_t *row)
+attach(const struct finish *finish, struct attachment *attachment, uint32_t number,
+       enum metric_kind kind, int64_t *row)
 {
-	const struct track *track = &dealer->finish->trace->tracks.items[number];
-	struct attachment *attachment = &dealer->attachments[number];
+	const struct track *track = &finish->trace->tracks.items[number];
 	int64_t poll = poll_holding(&track->polls, &attachment->cursor, row[SAMPLE_TIME]);
 
 	if (poll == NONE) {
@@ -102,18 +123,17 @@ attach(struct dealer *dealer, uint32_t number, enum metric_kind kind, int64_t *r
 	}
 	row[SAMPLE_TASK] = table_get(&track->polls, POLL_TASK, (size_t) poll);
 	row[SAMPLE_SITE] = table_get(&track->polls, POLL_SITE, (size_t) poll);
-	if ((kind == METRIC_ON_CPU || kind == METRIC_OFF_CPU) &&
+	if (polls_count(kind) &&
 	    table_get(&track->polls, SLICE_STATE, (size_t) poll) == SLICE_COMPLETE) {
-		count_up_to(dealer, number, (size_t) poll);
+		count_up_to(&finish->tracks.items[number].poll_samples, attachment, (size_t) poll);
 		attachment->count++;
 	}
 }
 
 static int64_t
-release_time(const struct dealer *dealer)
+release_time(const struct dealer *dealer, const struct merge *merge)
 {
-	uint64_t since =
-		map_get(&dealer->releases, (uint64_t) merge_get(&dealer->merge, SAMPLE_LOG_KEY));
+	uint64_t since = map_get(&dealer->releases, (uint64_t) merge_get(merge, SAMPLE_LOG_KEY));
 
 	return since ? dealer->finish->trace->start + (int64_t) since - 1 : NONE;
 }
@@ -128,10 +148,10 @@ weight_stood_for(int64_t weight, int64_t sampled_every)
 }
 
 static void
-deal_sample(struct dealer *dealer)
+deal_sample(const struct dealer *dealer, struct hand *hand)
 {
-	const struct merge *merge = &dealer->merge;
-	const struct sample_source *source = &dealer->sources.items[merge->source];
+	const struct merge *merge = &hand->merge;
+	const struct sample_source *source = &hand->sources.items[merge->source];
 	struct trace *trace = dealer->finish->trace;
 	enum metric_kind kind = trace->metrics.items[source->metric].kind;
 	uint32_t number = sample_track(dealer->finish, source->piece, merge->table, merge->row);
@@ -151,21 +171,39 @@ deal_sample(struct dealer *dealer)
 	row[SAMPLE_STATE] = merge_get(merge, SAMPLE_LOG_STATE);
 	row[SAMPLE_CODE] = piece_link(source->piece, ROLE_CODE, merge_get(merge, SAMPLE_LOG_CODE));
 	row[SAMPLE_OFFSET] = merge_get(merge, SAMPLE_LOG_OFFSET);
-	row[SAMPLE_RELEASED] = kind == METRIC_LIVE ? release_time(dealer) : NONE;
+	row[SAMPLE_RELEASED] = kind == METRIC_LIVE ? release_time(dealer, merge) : NONE;
 	if (track->polls.count + track->parks.count > 0)
-		attach(dealer, number, kind, row);
+		attach(dealer->finish, &hand->attachments[number], number, kind, row);
+}
+
+static void
+deal_hand(void *context, size_t item)
+{
+	const struct dealer *dealer = context;
+	struct finish *finish = dealer->finish;
+	struct hand *hand = &dealer->hands.items[item];
+	size_t tracks = finish->trace->tracks.count;
+
+	hand->attachments = allocate(tracks, sizeof(*hand->attachments));
+	hand->merge.consume = true;
+	while (finish_next(finish, &hand->merge))
+		deal_sample(dealer, hand);
+	for (size_t number = 0; item == 0 && number < tracks; number++)
+		count_up_to(&finish->tracks.items[number].poll_samples, &hand->attachments[number],
+			    finish->trace->tracks.items[number].polls.count);
+	array_free(&hand->sources);
+	free(hand->attachments);
 }
 
 void
 finish_samples(struct finish *finish)
 {
 	struct trace *trace = finish->trace;
-	struct dealer dealer = {
-		.finish = finish,
-		.merge.consume = true,
-		.attachments = allocate(trace->tracks.count, sizeof(*dealer.attachments)),
-	};
+	struct dealer dealer = { .finish = finish };
 
+	array_each (track, &trace->tracks)
+		dealer.has_polls |= track->polls.count > 0;
+	array_extend(&dealer.hands, 1);
 	gather_releases(&dealer);
 	gather_metrics(&dealer);
 	for (size_t number = 0; number < trace->tracks.count; number++) {
@@ -176,16 +214,13 @@ finish_samples(struct finish *finish)
 		trace->tracks.items[number].samples = samples;
 		table_init(&finish->tracks.items[number].poll_samples, POLL_COLUMNS - POLL_SAMPLES);
 	}
-	while (finish_next(finish, &dealer.merge))
-		deal_sample(&dealer);
+	parallel_for(dealer.hands.count, deal_hand, &dealer);
 	for (size_t number = 0; number < trace->tracks.count; number++) {
 		for (size_t metric = 0; metric < trace->metrics.count; metric++)
 			table_seal(&trace->tracks.items[number].samples[metric]);
-		count_up_to(&dealer, number, trace->tracks.items[number].polls.count);
 		table_seal(&finish->tracks.items[number].poll_samples);
 	}
-	array_free(&dealer.sources);
+	array_free(&dealer.hands);
 	array_free(&dealer.sampled_every);
 	map_free(&dealer.releases);
-	free(dealer.attachments);
 }

@@ -151,12 +151,21 @@ sample_track(const struct finish *finish, const struct piece *piece, const struc
 static void
 mark_sampled_tracks(struct finish *finish)
 {
-	array_each (piece, &finish->pieces)
-		array_each (metric, &piece->part->metrics)
-			for (size_t row = 0; row < metric->samples.count; row++)
-				finish->tracks
-					.items[sample_track(finish, piece, &metric->samples, row)]
-					.needed = true;
+	size_t unneeded = 0;
+
+	array_each (work, &finish->tracks)
+		unneeded += !work->needed;
+	array_each (piece, &finish->pieces) {
+		array_each (metric, &piece->part->metrics) {
+			for (size_t row = 0; unneeded > 0 && row < metric->samples.count; row++) {
+				uint32_t number =
+					sample_track(finish, piece, &metric->samples, row);
+
+				unneeded -= !finish->tracks.items[number].needed;
+				finish->tracks.items[number].needed = true;
+			}
+		}
+	}
 }
 
 /* A thread whose samples all go to workers is no track of the trace. Its work stays, behind the
