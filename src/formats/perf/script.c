@@ -320,7 +320,6 @@ read_frame(struct script *script, struct line line)
 		skip(script, TRACE_PARTIAL, line, "a frame has no sample's header above it");
 }
 
-/* A comm such as "dd" is also an address, so a header is tried before a frame. */
 /* Pasting takes the tab off a frame. */
 static void
 read_loose_line(struct script *script, struct line line)
@@ -334,6 +333,7 @@ read_loose_line(struct script *script, struct line line)
 		     "it is neither a sample's header nor a frame");
 }
 
+/* A comm such as "dd" is also an address, so a header is tried before a frame. */
 static void
 read_line(struct script *script, struct line line)
 {
