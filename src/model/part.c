@@ -65,6 +65,8 @@ part_free(struct part *part)
 	map_free(&part->record_numbers);
 	array_free(&part->addresses);
 	array_free(&part->symbols);
+	array_free(&part->binaries);
+	array_free(&part->landmarks);
 	array_free(&part->tracks);
 	array_free(&part->metrics);
 	array_free(&part->counters);

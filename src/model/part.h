@@ -97,12 +97,29 @@ struct symbol {
 	frame_id frame;
 };
 
+/* A file of code that the process had mapped. Addresses in it are offsets in the file. */
+struct binary {
+	string_id path; /* As an address's `library`. Its build id, if known, is in `build_ids`. */
+	uint64_t code_end; /* Where a mapping of its code ended, as an offset; 0 if unknown. */
+};
+
+/* Where a symbol was in memory, or a copy of it. Only the distances between them are compared. */
+struct landmark {
+	string_id symbol;
+	uint64_t address;
+};
+
 struct part {
 	struct strings strings;
 	struct stacks stacks;
 	ARRAY(struct address) addresses;
 	struct index address_index;
 	ARRAY(struct symbol) symbols;
+	/* A reader that pushes a binary here, once for each mapping, has the loader name the
+	 * addresses in it from the file itself, if that is still what was recorded. Whichever
+	 * binary defines the landmarks must agree with them. */
+	ARRAY(struct binary) binaries;
+	ARRAY(struct landmark) landmarks;
 
 	ARRAY(struct part_track) tracks;
 	struct index track_index;
