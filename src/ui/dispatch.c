@@ -5,6 +5,7 @@
 #include "ui/commands.h"
 #include "ui/help.h"
 #include "ui/pager.h"
+#include "ui/related.h"
 
 struct pane *
 dispatch_target(const struct shell *shell, enum action action)
@@ -32,7 +33,8 @@ dispatch_must_wait(const struct shell *shell, const struct request *request)
 		return false;
 	if (request->action == ACTION_SEARCH && !shell->layout.pager)
 		return layout_pending(&shell->layout, false); /* It may go on to other panes. */
-	if (request->action == ACTION_TRANSFORM || request->action == ACTION_SOURCE ||
+	if (request->action == ACTION_TRANSFORM ||
+	    (request->action >= ACTION_SOURCE && request->action <= ACTION_HIDDEN_CLASS) ||
 	    request->action == ACTION_INVERT)
 		return layout_pending(&shell->layout,
 				      false); /* They are about the view's cursor. */
@@ -175,23 +177,6 @@ for_each_query(struct layout *layout, void (*visit)(struct query *query))
 				visit(*query);
 }
 
-/* From the source itself, it goes back. */
-static void
-show_source(struct session *session, struct layout *layout)
-{
-	struct place *place = &layout->places[SLOT_VIEWS];
-	struct pane *focused = layout_focused(layout);
-	struct spot spot = layout_spot(layout);
-
-	if (focused && focused->type == &source_pane)
-		place->tab = place->last_tab;
-	else if (!layout_show(layout, &source_pane))
-		session_complain(session, "This trace has no line numbers.");
-	else if (spot.function)
-		state_choose(&session->state, session->trace, spot.function);
-	array_free(&spot.path);
-}
-
 static bool
 act_for_shell(struct shell *shell, const struct request *request)
 {
@@ -205,7 +190,10 @@ act_for_shell(struct shell *shell, const struct request *request)
 		show_help(shell);
 		break;
 	case ACTION_SOURCE:
-		show_source(&shell->session, layout);
+	case ACTION_FUNCTION:
+	case ACTION_CODE:
+	case ACTION_HIDDEN_CLASS:
+		go_to_related(&shell->session, layout, request->action);
 		break;
 	case ACTION_INFO:
 		show_info(shell);
@@ -266,7 +254,7 @@ dispatch(struct shell *shell, const struct request *request)
 		show_view(&shell->layout);
 	if (reaction != REACTION_IGNORED || (pane && act_for_pane(shell, pane, request)) ||
 	    act_for_shell(shell, request))
-		return;
-	if (info->group != GROUP_MOVE)
+		follow_visit(&shell->session, &shell->layout);
+	else if (info->group != GROUP_MOVE)
 		session_say(&shell->session, "'%s' does nothing here.", info->name);
 }

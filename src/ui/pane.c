@@ -126,6 +126,36 @@ pane_choose(struct pane *pane, function_id function)
 }
 
 void
+pane_visit(struct pane *pane, struct state *next, const struct pane_type *view,
+	   const struct topic *topic)
+{
+	struct session *session = pane->session;
+	struct visit *left = &session->state.visit;
+
+	*left = (struct visit){ .number = ++session->visits,
+				.view = pane->type,
+				.returning = true,
+				.row = pane->list.cursor };
+	if (pane->type->topic)
+		pane->type->topic(pane, &left->topic);
+	next->visit = (struct visit){ .number = ++session->visits, .view = view, .topic = *topic };
+	if (topic->function)
+		state_choose(next, session->trace, topic->function);
+	session_step(session, next);
+}
+
+const struct visit *
+pane_arrival(struct pane *pane)
+{
+	const struct visit *visit = &pane->session->state.visit;
+
+	if (visit->view != pane->type || visit->number == pane->visit)
+		return NULL;
+	pane->visit = visit->number;
+	return visit;
+}
+
+void
 spot_of_node(struct spot *spot, const struct tree *tree, node_id node)
 {
 	size_t depth = tree_node(tree, node)->depth;

@@ -63,6 +63,7 @@ struct pane {
 	struct query comparison;       /* The shell's: the totals of a diff. */
 	ARRAY(struct query *) queries; /* Those that pane_ask() has seen. */
 	uint64_t chosen;               /* A hash of the chosen function that it last knew of. */
+	uint64_t visit;                /* The number of the last that pane_arrival() returned. */
 };
 
 /* Words that could complete an argument. Add every candidate: the shell picks those that fit. */
@@ -110,6 +111,8 @@ struct pane_type {
 
 	/* For `t`: fills in a zeroed spot with the function under the cursor. */
 	void (*spot)(struct pane *pane, struct spot *spot);
+	/* For `gd`, `gf`, `gc` and `gh`: fills in a zeroed topic. Without it, spot() serves. */
+	void (*topic)(struct pane *pane, struct topic *topic);
 
 	/* Supplying the text of a row of `list`, with names in full, is enough to be searched. */
 	void (*row_text)(struct pane *pane, size_t row, struct buffer *out);
@@ -155,6 +158,15 @@ void pane_filter_rows(struct pane *pane, const char *pattern, bool drop);
  * does nothing unless the pane has the focus. */
 const char *pane_follow(struct pane *pane);
 void pane_choose(struct pane *pane, function_id function);
+
+/* Commits `next`, as an undo step that shows `view` with its cursor on `topic`, whose function
+ * becomes the chosen one. Undoing it returns to this pane and what its cursor is on. */
+void pane_visit(struct pane *pane, struct state *next, const struct pane_type *view,
+		const struct topic *topic);
+
+/* For update(), once the results are in: the visit that this pane's cursor should now go to. Each
+ * is returned once, and otherwise NULL. */
+const struct visit *pane_arrival(struct pane *pane);
 
 void completions_add(struct completions *completions, const char *word);
 

@@ -31,6 +31,7 @@ struct session {
 	/* The rest is the shell's. */
 	ARRAY(struct state) past, future;
 	struct state *marks[MARK_COUNT];
+	uint64_t visits, shown_visit;
 	struct queries *queries;
 	struct buffer message;
 	bool complaint;

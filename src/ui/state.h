@@ -1,9 +1,21 @@
 /* What the panes share, as one value, so that undo, marks and the breadcrumbs can work on it. It
- * holds times, recorded ids and names, never row numbers, and owns all its memory. */
+ * holds times, recorded ids and names rather than rows of the screen, and owns all its memory. */
 #ifndef TRAWL_UI_STATE_H
 #define TRAWL_UI_STATE_H
 
 #include "analysis/selection.h"
+#include "analysis/topic.h"
+
+struct pane_type;
+
+/* One end of a step from a row to something related. */
+struct visit {
+	uint64_t number;              /* No other has it. 0 before the first. */
+	const struct pane_type *view; /* The pane that has the focus. */
+	struct topic topic;           /* What its cursor is on. */
+	bool returning;               /* This is the end that was left. */
+	size_t row; /* Then the cursor's row, for a list that has no topic for each. */
+};
 
 struct state {
 	/* What the views are about. Going to a point or a poll changes only this. */
@@ -18,6 +30,7 @@ struct state {
 	char *function;                     /* The full name of the chosen function, or NULL. */
 	function_id namesake; /* Which of those with that name, if it is still one of them. */
 	bool inverted;        /* Views of stacks start from the leaves. */
+	struct visit visit;
 };
 
 struct state state_copy(const struct state *state);
