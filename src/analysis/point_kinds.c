@@ -1,5 +1,7 @@
 #include "analysis/point_kinds.h"
 
+#include "analysis/point_code.h"
+#include "analysis/point_pauses.h"
 #include "analysis/point_story.h"
 
 #define THRESHOLD(field) offsetof(struct settings, field)
@@ -72,6 +74,18 @@ static const struct table *
 loop_of(const struct track *track)
 {
 	return track->loop ? track->loop : &no_slices;
+}
+
+/* A virtual machine's log begins with its process, which is busy until it has loaded. */
+static bool
+is_start_up(const struct point_context *context, const struct point *point)
+{
+	const struct track *track = point->track;
+	const struct table *samples = &track->samples[track->loop - track->stretches];
+
+	return trace_is_vm(context->trace) &&
+	       table_sum(samples, SAMPLE_IDLE, 0, instants_within(samples, point->range).first) ==
+		       0;
 }
 
 /* It spans nearly all of the recording, or time in which its event loop mostly had nothing to do.
@@ -230,6 +244,7 @@ const struct point_kind point_kinds[POINT_KINDS] = {
 		.gate = SLICE_DURATION,
 		.value = SLICE_DURATION,
 		.threshold = THRESHOLD(long_task),
+		.is_redundant = is_start_up,
 		.describe = describe_long_task,
 		.select = select_slice,
 	},
@@ -245,6 +260,68 @@ const struct point_kind point_kinds[POINT_KINDS] = {
 		.is_routine = is_routine_marker,
 		.is_redundant = shares_long_task,
 		.describe = describe_marker,
+		.select = select_slice,
+	},
+	[POINT_GC_PAUSE] = {
+		.name = "gc-pause",
+		.label = "GC pause",
+		.help = "collecting garbage held the script up",
+		.unit = UNIT_NANOSECONDS,
+		.is_stall = true,
+		.threshold = THRESHOLD(gc_pause),
+		.derive = derive_pauses,
+		.describe = describe_pause,
+		.select = select_slice,
+	},
+	[POINT_COMPILE_PAUSE] = {
+		.name = "compile-pause",
+		.label = "compiling",
+		.help = "parsing or compiling held the script up",
+		.unit = UNIT_NANOSECONDS,
+		.is_stall = true,
+		.threshold = THRESHOLD(compile_pause),
+		.derive = derive_pauses,
+		.describe = describe_pause,
+		.select = select_slice,
+	},
+	[POINT_DEOPT_LOOP] = {
+		.name = "deopt-loop",
+		.label = "deopt loop",
+		.help = "a function was optimised and thrown away again and again",
+		.unit = UNIT_NANOSECONDS,
+		.is_stall = true,
+		.derive = derive_code_points,
+		.describe = describe_deopt_loop,
+		.select = select_slice,
+	},
+	[POINT_MEGAMORPHIC] = {
+		.name = "megamorphic",
+		.label = "megamorphic",
+		.help = "a property access met too many shapes of object to be quick",
+		.unit = UNIT_NANOSECONDS,
+		.is_stall = true,
+		.derive = derive_code_points,
+		.describe = describe_megamorphic,
+		.select = select_slice,
+	},
+	[POINT_DEPRECATED_MAP] = {
+		.name = "deprecated-map",
+		.label = "deprecated",
+		.help = "a field changed its representation, which retired a shape of object",
+		.unit = UNIT_NANOSECONDS,
+		.is_stall = true,
+		.derive = derive_code_points,
+		.describe = describe_deprecation,
+		.select = select_slice,
+	},
+	[POINT_DEOPT] = {
+		.name = "deopt",
+		.label = "deopt",
+		.help = "optimised code was thrown away",
+		.unit = UNIT_NANOSECONDS,
+		.is_stall = true,
+		.derive = derive_code_points,
+		.describe = describe_deopt,
 		.select = select_slice,
 	},
 };

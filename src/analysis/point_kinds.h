@@ -1,5 +1,5 @@
 /* Points of interest, and the table of their kinds. A point is one row of one of the trace's
- * tables; its kind says which table, which rows qualify and how to put one into words. */
+ * tables, or is derived from many; its kind says how to find it and how to put it into words. */
 #ifndef TRAWL_ANALYSIS_POINT_KINDS_H
 #define TRAWL_ANALYSIS_POINT_KINDS_H
 
@@ -21,6 +21,12 @@ enum {
 	POINT_UNINSTRUMENTED,
 	POINT_LONG_TASK,
 	POINT_LONG_MARKER,
+	POINT_GC_PAUSE,
+	POINT_COMPILE_PAUSE,
+	POINT_DEOPT_LOOP,
+	POINT_MEGAMORPHIC,
+	POINT_DEPRECATED_MAP,
+	POINT_DEOPT,
 	POINT_KINDS,
 };
 
@@ -29,12 +35,21 @@ struct point {
 	const struct point_kind *kind;
 	const struct track *track; /* NULL for an event that is on none. */
 	size_t row;
-	int64_t value;                 /* In the kind's unit. */
+	int64_t value;                 /* In the kind's unit; NONE ranks last. */
 	struct range range;            /* Its start is the point's time. */
 	int64_t task;                  /* Or 0. */
 	string_id site;                /* Where the task was spawned, or 0. */
 	const struct event_type *type; /* Whose row it is, if it is an event; else NULL. */
+
+	/* Only a derived point has these. Its row is that of the event that speaks for it. */
+	stack_id place;       /* Where in the code it happened (model/vm.h), or 0. */
+	function_id affected; /* Whose time is its value, or 0. */
+	int64_t count;        /* Of what it sums up: a loop's rounds, a site's maps. */
+	int64_t followers;    /* The points of other kinds that it speaks for. */
+	bool is_minor;        /* It is listed only under its own kind. */
 };
+
+typedef ARRAY(struct point) point_array;
 
 /* What points are found in and described by. */
 struct point_context {
@@ -66,6 +81,12 @@ struct point_kind {
 	size_t threshold; /* Its offset in struct settings. */
 	bool (*accepts)(const struct table *table, size_t row, const struct settings *settings);
 	enum point_place place;
+
+	/* In place of all that, a derived kind works its points out, into an empty array. Kinds
+	 * whose points bear on each other share one function, and are neighbours in the table. The
+	 * search then drops the points that are not selected. */
+	void (*derive)(const struct point_context *context, const struct selection *selection,
+		       point_array *points);
 
 	/* Whether to leave the point out of every list. May be NULL. */
 	bool (*is_routine)(const struct point_context *context, const struct point *point);

@@ -125,9 +125,14 @@ burst_details(const struct point_context *context, const struct burst *burst, st
 
 	burst_sentence(context, burst, out);
 	buffer_printf(out, "\n\n%-10s%s: %s\n", "Kind", point->kind->name, point->kind->help);
-	buffer_printf(out, "%-10s%s (%" PRId64 " %s)\n", "Value",
-		      format_value(point->kind->unit, (double) point->value).text, point->value,
-		      unit_name(point->kind->unit));
+	if (point->affected && point->value != NONE)
+		buffer_printf(out, "%-10s%s in %s, with its inlined copies and native calls\n",
+			      "Value", format_duration(point->value).text,
+			      function_name(trace, point->affected));
+	else if (point->value != NONE)
+		buffer_printf(out, "%-10s%s (%" PRId64 " %s)\n", "Value",
+			      format_value(point->kind->unit, (double) point->value).text,
+			      point->value, unit_name(point->kind->unit));
 	add_range(context, "Time", point->range, out);
 	if (burst->count > 1)
 		add_range(context, "Burst", burst->range, out);
@@ -137,7 +142,8 @@ burst_details(const struct point_context *context, const struct burst *burst, st
 		buffer_printf(out, "%-10s%" PRIu64 "\n", "Task", (uint64_t) point->task);
 	if (point->site)
 		buffer_printf(out, "%-10s%s\n", "Spawned", trace_text(trace, point->site));
-	add_samples(context, point, out);
+	if (!point->place)
+		add_samples(context, point, out);
 	if (point->type) {
 		buffer_add(out, "\n");
 		event_details(trace, context->settings->time, point_event(trace, point), out);

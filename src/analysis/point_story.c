@@ -199,8 +199,8 @@ find_evidence(const struct point_context *context, const struct track *track, st
 stack_id
 point_stack(const struct point_context *context, const struct point *point)
 {
-	if (point->kind->place != PLACE_THROUGHOUT)
-		return 0;
+	if (point->place || point->kind->place != PLACE_THROUGHOUT)
+		return point->place;
 	return find_evidence(context, point->track, point->range).stack;
 }
 
@@ -419,7 +419,8 @@ point_select(const struct point_context *context, const struct point *point,
 	selection->site = NULL;
 	selection->task = 0;
 	selection->tracks.count = 0;
-	selection->range = point->range;
+	if (!point->place)
+		selection->range = point->range;
 	point->kind->select(context, point, selection);
 	array_each (track, &trace->tracks)
 		if (selection_has_track(selection, track))
@@ -475,6 +476,8 @@ burst_sentence(const struct point_context *context, const struct burst *burst, s
 			      point->kind->place == PLACE_BEFORE ? " waited for %s for %s"
 								 : " held %s for %s",
 			      track.text, length.text);
+	} else if (point->place) {
+		buffer_printf(out, "%s in %s", point->kind->label, buffer_text(&subject));
 	} else {
 		buffer_printf(out, "%s: %s on %s", point->kind->label,
 			      format_value(point->kind->unit, (double) point->value).text,

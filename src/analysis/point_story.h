@@ -11,7 +11,8 @@ void point_describe(const struct point_context *context, const struct point *poi
 		    struct buffer *out);
 
 /* Narrows `selection` to the point's range, and to the tracks, task and metric whose stacks explain
- * it. Its filters and shape stay as they are. */
+ * it. Its filters and shape stay as they are, and so does its range for a point that has a place
+ * in the code, which is about all of a function's time. */
 void point_select(const struct point_context *context, const struct point *point,
 		  struct selection *selection);
 

@@ -1,11 +1,12 @@
 /* A best-first search. The heap has an entry for each block of rows that may hold a point. At
  * first the entry is a bound taken from the block's extremes; only when that comes to the top is
- * the block read and sorted, and from then on the entry is its next point. */
+ * the block read and sorted, and from then on the entry is its next point. A derived
+ * point has an entry of its own. */
 #include "analysis/points.h"
 
 #include "analysis/point_filter.h"
 
-/* One kind of point on one track, or in one type of event. */
+/* One kind of point on one track, or in one type of event; or else derived points. */
 struct source {
 	const struct point_kind *kind;
 	const struct track *track;
@@ -14,6 +15,7 @@ struct source {
 	int64_t threshold;
 	struct row_range rows; /* Those that may meet the range. */
 	uint8_t *listed;       /* A bit for each row that a burst has dealt with, or NULL. */
+	point_array derived;   /* In place of all the rest, if there is no table. */
 };
 
 /* A block's remaining points as positions in it, the next one last. */
@@ -117,7 +119,7 @@ add_event_sources(struct point_search *search, const struct point_kind *kind)
 	const struct point_request *request = &search->request;
 
 	array_each (type, &request->context.trace->event_types) {
-		if (type->is_span)
+		if (type->is_span || type->role != ROLE_NONE)
 			continue;
 		array_push(
 			&search->sources,
@@ -136,6 +138,8 @@ add_event_sources(struct point_search *search, const struct point_kind *kind)
 static struct point
 point_of(const struct point_search *search, const struct source *source, size_t row)
 {
+	if (!source->table)
+		return source->derived.items[row];
 	return source->type
 		       ? event_point(source->kind, search->request.context.trace, source->type, row)
 		       : point_at(source->kind, source->track, row);
@@ -166,6 +170,49 @@ add_sources(struct point_search *search, const struct point_kind *kind)
 	}
 }
 
+static bool
+is_selected(const struct point_search *search, const struct point *point)
+{
+	const struct selection *selection = search->request.selection;
+
+	return point->range.start <= selection->range.end &&
+	       point->range.end >= selection->range.start &&
+	       (selection->tracks.count == 0 ||
+		(point->track && selection_has_track(selection, point->track))) &&
+	       (!selection->task || point->task == selection->task) &&
+	       (!search->site || point->site == search->site);
+}
+
+static void
+add_derived_source(struct point_search *search, const struct point_kind *kind)
+{
+	const struct point_request *request = &search->request;
+	struct source source = { 0 };
+
+	kind->derive(&request->context, request->selection, &source.derived);
+	for (size_t row = 0; row < source.derived.count; row++) {
+		const struct point *point = &source.derived.items[row];
+
+		if ((request->kind ? point->kind == request->kind : !point->is_minor) &&
+		    is_selected(search, point))
+			array_push(&search->heap,
+				   (struct entry){ point->value, point->range.start,
+						   search->sources.count, row, NULL });
+	}
+	array_push(&search->sources, source);
+}
+
+static void
+add_kind(struct point_search *search, const struct point_kind *kind)
+{
+	if (kind->table)
+		add_sources(search, kind);
+	else if (!kind->derive)
+		add_event_sources(search, kind);
+	else if (search->request.kind || kind->derive != kind[-1].derive)
+		add_derived_source(search, kind);
+}
+
 struct point_search *
 point_search_new(const struct point_request *request, struct error *error)
 {
@@ -185,8 +232,7 @@ point_search_new(const struct point_request *request, struct error *error)
 		return search;
 	for (size_t i = 0; i < POINT_KINDS; i++)
 		if (request->kind ? request->kind == &point_kinds[i] : point_kinds[i].is_stall)
-			(point_kinds[i].table ? add_sources : add_event_sources)(search,
-										 &point_kinds[i]);
+			add_kind(search, &point_kinds[i]);
 	for (size_t at = search->heap.count / 2; at-- > 0;)
 		sift_down(search, at);
 	return search;
@@ -205,8 +251,10 @@ point_search_free(struct point_search *search)
 		return;
 	array_each (entry, &search->heap)
 		free(entry->run);
-	array_each (source, &search->sources)
+	array_each (source, &search->sources) {
 		free(source->listed);
+		array_free(&source->derived);
+	}
 	array_free(&search->heap);
 	array_free(&search->sources);
 	point_filter_free(search->filter);
@@ -225,19 +273,6 @@ mark_listed(struct source *source, size_t row)
 	if (!source->listed)
 		source->listed = allocate(source->table->count / 8 + 1, 1);
 	source->listed[row / 8] |= (uint8_t) (1 << row % 8);
-}
-
-static bool
-is_selected(const struct point_search *search, const struct point *point)
-{
-	const struct selection *selection = search->request.selection;
-
-	return point->range.start <= selection->range.end &&
-	       point->range.end >= selection->range.start &&
-	       (!point->type || selection->tracks.count == 0 ||
-		(point->track && selection_has_track(selection, point->track))) &&
-	       (!selection->task || point->task == selection->task) &&
-	       (!search->site || point->site == search->site);
 }
 
 /* Takes from the front of `rows` the next point that passes the cheap tests. */
@@ -311,9 +346,9 @@ advance(struct point_search *search)
 {
 	struct entry *top = search->heap.items;
 	const struct source *source = &search->sources.items[top->source];
-	struct run *run = top->run ? top->run : read_block(search, top);
+	struct run *run = top->run || !source->table ? top->run : read_block(search, top);
 
-	if (run->count > 0) {
+	if (run && run->count > 0) {
 		size_t row = top->row - top->row % BLOCK_ROWS + run->positions[--run->count];
 		struct point point = point_of(search, source, row);
 
@@ -333,7 +368,7 @@ take_point(struct point_search *search, struct point *point)
 	while (search->heap.count > 0 && !is_cancelled(search->request.progress)) {
 		struct entry top = search->heap.items[0];
 		struct source *source = &search->sources.items[top.source];
-		bool is_bound = !top.run;
+		bool is_bound = source->table && !top.run;
 
 		advance(search);
 		if (is_bound || is_listed(source, top.row))
@@ -357,6 +392,9 @@ is_alike(const struct trace *trace, const struct point *point, const struct poin
 	if (worst->type)
 		return event_name(trace, point_event(trace, point)) ==
 		       event_name(trace, point_event(trace, worst));
+	/* Threads have no site in common, and each has long tasks for reasons of its own. */
+	if (!track_is_scheduled(worst->track))
+		return point->track == worst->track;
 	return point->site == worst->site || worst->kind->bursts_across_sites;
 }
 
@@ -408,9 +446,11 @@ point_search_next_burst(struct point_search *search, struct burst *burst)
 
 	if (!source)
 		return false;
-	mark_listed(source, burst->worst.row);
 	burst->count = 1;
 	burst->range = burst->worst.range;
+	if (!source->table)
+		return true;
+	mark_listed(source, burst->worst.row);
 	if (visit_neighbours(search, burst, false) == SMALLEST_BURST - 1)
 		burst->count += visit_neighbours(search, burst, true);
 	return true;
@@ -419,7 +459,7 @@ point_search_next_burst(struct point_search *search, struct burst *burst)
 bool
 trace_has_points(const struct trace *trace, const struct settings *settings)
 {
-	if (trace_is_scheduled(trace))
+	if (trace_is_scheduled(trace) || trace_is_vm(trace))
 		return true;
 
 	struct selection everything = selection_everything();

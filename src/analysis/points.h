@@ -36,13 +36,15 @@ enum {
 
 struct point_search;
 
-/* Costs one step for each block of rows. Returns NULL with a message if a filter is invalid. */
+/* Costs one step for each block of rows, and for derived kinds a pass over what they come from.
+ * Returns NULL with a message if a filter is invalid. */
 struct point_search *point_search_new(const struct point_request *request, struct error *error);
 
 /* Returns false with a message if a filter was too costly to apply to everything. */
 bool point_search_check(const struct point_search *search, struct error *error);
 
-/* Whether the trace has polls, or else any point at all with these settings. */
+/* Whether the trace has polls or a virtual machine's events, or else any point at all with these
+ * settings. */
 bool trace_has_points(const struct trace *trace, const struct settings *settings);
 
 /* NULL is ignored. */
@@ -51,8 +53,9 @@ void point_search_free(struct point_search *search);
 /* Returns false at the end, or once cancelled. */
 bool point_search_next(struct point_search *search, struct point *point);
 
-/* The next point, with those not yet listed that are of its kind, site and event name, and whose
- * slices come within the `burst-gap` setting of it. They will not be listed again. */
+/* The next point, with those not yet listed that are of its kind, event name and site or thread,
+ * and whose slices come within the `burst-gap` setting of it. They will not be listed again. A
+ * derived point is always on its own. */
 bool point_search_next_burst(struct point_search *search, struct burst *burst);
 
 /* The order of a search. Remaining ties go by kind, track and row. */

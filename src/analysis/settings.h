@@ -16,7 +16,9 @@ struct settings {
 	int64_t off_cpu_active; /* Of the period's length, not of its time off the CPU. */
 	int64_t uninstrumented, unfinished_poll; /* -1 lets a poll of no length count. */
 
-	int64_t long_task, long_marker;
+	int64_t long_task, long_marker, gc_pause, compile_pause;
+	int64_t deopt_loop;  /* In rounds. */
+	int64_t hot_percent; /* A function with less of the samples than this is not worth a row. */
 
 	int64_t on_cpu_percent; /* An off-cpu-active period had less of the CPU than this. */
 

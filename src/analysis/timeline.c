@@ -217,6 +217,15 @@ trace_is_scheduled(const struct trace *trace)
 	return false;
 }
 
+bool
+trace_is_vm(const struct trace *trace)
+{
+	array_each (type, &trace->event_types)
+		if (type->role != ROLE_NONE)
+			return true;
+	return false;
+}
+
 static int64_t
 longest_complete(const struct table *slices, struct row_range rows)
 {

@@ -67,6 +67,9 @@ const struct metric *thread_metric(const struct trace *trace, const struct selec
 bool track_is_scheduled(const struct track *track);
 bool trace_is_scheduled(const struct trace *trace);
 
+/* Whether it is a virtual machine's log (model/vm.h), whose tracks are isolates. */
+bool trace_is_vm(const struct trace *trace);
+
 struct usage {
 	struct coverage polls, parks;
 	double busy;           /* The share of the range in polls, unfinished ones too. */

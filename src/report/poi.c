@@ -1,6 +1,8 @@
 /* The `poi` command: points of interest, worst first and never grouped. */
 #include "report/command.h"
 
+#include "analysis/names.h"
+#include "analysis/point_code.h"
 #include "analysis/point_story.h"
 
 static const struct heading headings[] = {
@@ -9,12 +11,38 @@ static const struct heading headings[] = {
 	{ "end_ns", NULL },   { "worker", NULL },
 	{ NULL, "WORKER" },   { "task", "TASK" },
 	{ "site", NULL },     { "description", "DESCRIPTION" },
+	{ "function", NULL }, { "file", NULL },
+	{ "line", NULL },     { "reason", NULL },
+	{ "count", NULL },    { "affects", NULL },
 };
 
 bool
 check_poi(const struct command_options *options, struct error *error)
 {
 	return !options->kind || point_kind_named(options->kind, error);
+}
+
+/* Where in the code the point is: at its place, or else in the application's sampled function. */
+static void
+write_code(struct rows *rows, const struct point_context *context, const struct point *point)
+{
+	const struct trace *trace = context->trace;
+	frame_id id = trace->stacks.nodes.items[point->place].frame;
+	struct buffer reason = { 0 };
+
+	if (!id && rows_wants_cell(rows))
+		id = stack_landmarks(context->origins, point_stack(context, point)).own;
+
+	const struct frame *frame = &trace->stacks.frames.items[id];
+
+	point_reason(trace, point, &reason);
+	rows_text(rows, id ? frame_name(trace, id) : NULL);
+	rows_text(rows, frame->file ? trace_text(trace, frame->file) : NULL);
+	rows_id(rows, frame->line ? (int64_t) frame->line : NONE);
+	rows_text(rows, reason.size > 0 ? reason.bytes : NULL);
+	rows_id(rows, point->count ? point->count : NONE);
+	rows_text(rows, point->affected ? function_name(trace, point->affected) : NULL);
+	buffer_free(&reason);
 }
 
 static void
@@ -34,6 +62,7 @@ write_point(struct rows *rows, const struct point_context *context, const struct
 	rows_id(rows, point->task ? point->task : NONE);
 	rows_text(rows, point->site ? trace_text(trace, point->site) : NULL);
 	rows_text(rows, buffer_text(&description));
+	write_code(rows, context, point);
 	buffer_free(&description);
 }
 

@@ -7,8 +7,6 @@
 #include "analysis/point_story.h"
 #include "model/finish.h"
 
-typedef ARRAY(struct point) point_array;
-
 /* The rules, spelt out apart from the table of kinds. Returns whether the row is a point. */
 static bool
 naive_point(int kind, const struct track *track, size_t row, struct point *point)
@@ -24,7 +22,7 @@ naive_point(int kind, const struct track *track, size_t row, struct point *point
 	bool complete = table_get(table, SLICE_STATE, row) == SLICE_COMPLETE;
 
 	*point = (struct point){ &point_kinds[kind], track, row, end - start,
-				 { start, end },     0,     0,   NULL };
+				 .range = { start, end } };
 	if (table == &track->polls) {
 		point->task = table_get(table, POLL_TASK, row);
 		point->site = (string_id) table_get(table, POLL_SITE, row);

@@ -237,6 +237,8 @@ time_of(const struct pane *pane, int64_t time)
 static struct figure
 value_of(const struct point *point)
 {
+	if (point->value == NONE)
+		return (struct figure){ "-" };
 	return format_value(point->kind->unit, (double) point->value);
 }
 
