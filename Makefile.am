@@ -1,14 +1,14 @@
 WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	-Wwrite-strings -Wvla
 AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir)/src $(CORE_CFLAGS) \
-	$(TERMINAL_CFLAGS) $(TEST_CFLAGS)
+	$(SYMBOL_CFLAGS) $(TERMINAL_CFLAGS) $(TEST_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread $(WARNINGS) $(WERROR)
 ARFLAGS = cr
 
 # Everything but the screen, so that tests and fuzzers link without curses.
 noinst_LIBRARIES = libtrawl.a
 libtrawl_a_SOURCES =
-CORE = libtrawl.a $(CORE_LIBS) -lm
+CORE = libtrawl.a $(SYMBOL_LIBS) $(CORE_LIBS) -lm
 
 bin_PROGRAMS = trawl
 trawl_SOURCES = src/arguments.c src/arguments.h src/main.c
@@ -57,6 +57,7 @@ print-cppflags:
 include src/base/local.mk
 include src/io/local.mk
 include src/model/local.mk
+include src/symbols/local.mk
 include src/formats/local.mk
 include src/analysis/local.mk
 include src/report/local.mk

@@ -30,10 +30,13 @@ TRAWL_LIBRARY([ZSTD], [libzstd], [libzstd-dev], [missing])
 TRAWL_LIBRARY([PCRE2], [libpcre2-8], [libpcre2-dev], [missing])
 TRAWL_LIBRARY([YAJL], [yajl], [libyajl-dev], [missing])
 TRAWL_LIBRARY([XXHASH], [libxxhash], [libxxhash-dev], [missing])
+TRAWL_LIBRARY([ELF], [libelf], [libelf-dev], [missing])
 TRAWL_LIBRARY([CURSES], [ncursesw], [libncurses-dev], [missing])
 TRAWL_LIBRARY([TERMKEY], [termkey], [libtermkey-dev], [missing])
 AC_CHECK_LIB([unistring], [u8_check], [UNISTRING_LIBS=-lunistring],
 	[TRAWL_LACKS([libunistring], [libunistring-dev], [missing])])
+AC_CHECK_LIB([iberty], [cplus_demangle], [IBERTY_LIBS=-liberty],
+	[TRAWL_LACKS([libiberty], [libiberty-dev], [missing])])
 
 TRAWL_LIBRARY([CMOCKA], [cmocka], [libcmocka-dev], [missing_for_check])
 TRAWL_LIBRARY([VTERM], [vterm], [libvterm-dev], [missing_for_check])
@@ -48,6 +51,8 @@ AS_IF([test -n "$missing_for_check"],
 	[AC_MSG_NOTICE(['make check' will also need:$missing_for_check_names])])
 
 AC_SUBST([CORE_CFLAGS], ["$ZLIB_CFLAGS $ZSTD_CFLAGS $PCRE2_CFLAGS $YAJL_CFLAGS $XXHASH_CFLAGS"])
+AC_SUBST([SYMBOL_CFLAGS], ["$ELF_CFLAGS"])
+AC_SUBST([SYMBOL_LIBS], ["$ELF_LIBS $IBERTY_LIBS"])
 AC_SUBST([CORE_LIBS], ["$ZLIB_LIBS $ZSTD_LIBS $PCRE2_LIBS $YAJL_LIBS $XXHASH_LIBS $UNISTRING_LIBS"])
 AC_SUBST([TERMINAL_CFLAGS], ["$CURSES_CFLAGS $TERMKEY_CFLAGS"])
 AC_SUBST([TERMINAL_LIBS], ["$CURSES_LIBS $TERMKEY_LIBS"])

@@ -33,6 +33,10 @@ FNR == 1 {
 	refuse("only io/json*.c knows yajl")
 }
 
+/^#include <(gelf|libelf|elfutils|libiberty)/ && folder != "symbols" {
+	refuse("only symbols/ knows elfutils and libiberty")
+}
+
 END {
 	exit status
 }

@@ -6,6 +6,7 @@
 #include "formats/runs.h"
 #include "model/baseline.h"
 #include "model/finish.h"
+#include "symbols/symbols.h"
 
 /* A recorder's idle threads hold their events back for at most this long. */
 #define LONGEST_BUFFERING (30 * SECOND)
@@ -299,6 +300,8 @@ finish(struct loader *loader)
 		array_push(&parts, segment->part);
 		segment->part = NULL;
 	}
+	name_addresses(parts.items, parts.count, loader->request.symfs, loader->remarks,
+		       loader->progress);
 	array_push(&parts, loader->remarks);
 	loader->remarks = NULL;
 

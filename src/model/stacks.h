@@ -11,7 +11,7 @@ typedef uint32_t stack_id;
 
 enum function_flag {
 	FUNCTION_KERNEL = 1 << 0,
-	FUNCTION_UNNAMED = 1 << 1,         /* No symbol was found: the name is an address. */
+	FUNCTION_UNNAMED = 1 << 1,         /* No symbol was found: named by address or library. */
 	FUNCTION_SCRIPT = 1 << 2,          /* In JavaScript or another language that a VM runs. */
 	FUNCTION_SCRIPT_RELEVANT = 1 << 3, /* Not script, but shown with it: GC, a built-in. */
 	FUNCTION_LABEL = 1 << 14,          /* The root of a group of samples: see grouping.h. */

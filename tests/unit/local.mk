@@ -48,3 +48,4 @@ SHELL_TESTS += tests/unit/go_pprof_test.sh
 SHELL_TESTS += tests/unit/diff_test.sh
 UNIT_TESTS += tests/unit/flame_test
 UNIT_TESTS += tests/unit/chart_test
+UNIT_TESTS += tests/unit/symbols_test
