@@ -54,7 +54,7 @@ event_list_new(const struct event_request *request, struct error *error)
 	return list;
 }
 
-static void
+void
 add_mark(struct table *marks, int64_t *reach, struct range range, struct event event)
 {
 	*reach = marks->count > 0 ? MAX(*reach, range.end) : range.end;

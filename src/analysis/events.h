@@ -74,6 +74,9 @@ struct event_marks {
 	struct table tables[];
 };
 
+/* Appends a row to a table of marks. `reach` is the caller's to keep from one row to the next. */
+void add_mark(struct table *marks, int64_t *reach, struct range range, struct event event);
+
 /* The request must be for time order. */
 struct event_marks *event_marks_new(const struct event_request *request, struct error *error);
 void event_marks_free(struct event_marks *marks);

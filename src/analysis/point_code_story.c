@@ -1,6 +1,7 @@
 /* The points of point_code.h, in words. */
 #include "analysis/point_code.h"
 
+#include "analysis/maps.h"
 #include "analysis/names.h"
 #include "base/text.h"
 #include "model/vm.h"
@@ -61,7 +62,8 @@ point_reason(const struct trace *trace, const struct point *point, struct buffer
 				      format_count((double) point->count).text);
 		break;
 	case ROLE_MAP_CHANGE:
-		buffer_add(out, text_of(trace, point, MAP_CHANGE_REASON));
+		if (!map_deprecation_cause(trace, point->row, out))
+			buffer_add(out, text_of(trace, point, MAP_CHANGE_REASON));
 		break;
 	default:
 		break;

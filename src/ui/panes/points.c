@@ -66,7 +66,8 @@ run_listing(const struct query_input *input, struct progress *progress, struct e
 		int track = text_width(track_label(input->trace, row->burst.worst.track).text);
 
 		listing.kind_width = MAX(listing.kind_width, kind);
-		listing.track_width = MAX(listing.track_width, track);
+		if (input->trace->tracks.count > 1 || !trace_is_vm(input->trace))
+			listing.track_width = MAX(listing.track_width, track);
 	}
 	return memcpy(allocate(1, sizeof(listing)), &listing, sizeof(listing));
 }
@@ -217,6 +218,9 @@ draw_empty(struct points *self, const struct canvas *canvas)
 		canvas_printf(canvas, 2, 0, STYLE_FAINT,
 			      "No %s in this selection: u undoes, Backspace widens.",
 			      merged ? "stalls" : name);
+	else if (!merged && point_kinds[self->choice.kind].derive && !setting_find(name))
+		canvas_printf(canvas, 2, 0, STYLE_FAINT,
+			      "None was recorded: f lists another kind.");
 	else
 		canvas_printf(
 			canvas, 2, 0, STYLE_FAINT,
@@ -292,10 +296,20 @@ draw(struct pane *pane, const struct canvas *canvas)
 		x += time_width + 2;
 		canvas_name(canvas, x, y, track_width, STYLE_PLAIN,
 			    track_label(trace, point->track).text);
-		x += track_width + 2;
+		x += track_width > 0 ? track_width + 2 : 0;
 		draw_description(canvas, x, y, row->description);
 	}
 	list_draw_cursor(&pane->list, canvas, pane->focused, 1 + VALUE_WIDTH);
+}
+
+static void
+topic(struct pane *pane, struct topic *topic)
+{
+	const struct point_row *row = row_at(pane, pane->list.cursor);
+	const struct trace *trace = pane->session->trace;
+
+	if (row && row->burst.worst.place)
+		*topic = topic_of_event(trace, point_event(trace, &row->burst.worst));
 }
 
 static enum reaction
@@ -311,11 +325,19 @@ go(struct points *self)
 
 	struct point_context context = context_of(&self->pane);
 	struct state next = state_copy(&session->state);
+	struct topic about = { 0 };
 
+	if (row->burst.worst.place)
+		state_follow_scope(&next);
 	burst_select(&context, &row->burst, &next.selection);
 	next.cursor = row->burst.worst.range.start;
-	state_frame(&next, session->trace, next.selection.range);
-	session_commit(session, &next);
+	state_frame(&next, session->trace, selection_range(&next.selection, session->trace));
+	if (row->burst.worst.place) {
+		topic(&self->pane, &about);
+		pane_visit(&self->pane, &next, &source_pane, &about);
+	} else {
+		session_commit(session, &next);
+	}
 	self->visited = true;
 	return REACTION_SHOW_VIEW;
 }
@@ -502,6 +524,7 @@ const struct pane_type points_pane = {
 	.details = details,
 	.copy = copy,
 	.symbol = symbol,
+	.topic = topic,
 	.row_text = row_text,
 	.filter = pane_filter_rows,
 };

@@ -169,6 +169,7 @@ update(struct pane *pane)
 	settle_window(self);
 	self->metric = thread_metric(trace, &pane->session->state.selection);
 	update_marks(self);
+	update_states(self);
 	update_filter(self);
 	update_lanes(self);
 	if (window->start != self->measured.start || window->end != self->measured.end) {
@@ -282,6 +283,8 @@ details(struct pane *pane, struct buffer *out)
 		detail(pane, out);
 		buffer_add(out, "\n");
 	}
+	if (trace_is_vm(pane->session->trace))
+		add_state_legend(self, out);
 	add_legend(self, out);
 }
 

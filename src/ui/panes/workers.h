@@ -33,7 +33,7 @@ struct lane_kind {
 };
 
 extern const struct lane_kind summary_lane, worker_lane, thread_lane, counter_lane, queue_lane,
-	event_lane;
+	event_lane, state_lane;
 
 /* `&` on this pane. It keeps or drops the lanes that it names or, if it names none, polls. */
 struct lane_filter {
@@ -54,6 +54,7 @@ struct workers {
 	const struct metric *metric; /* For threads; may be NULL. */
 	struct category *categories; /* By stack, or NULL. */
 	struct query marks;          /* For the lanes of events. */
+	struct query states;         /* For the lanes of a virtual machine's state. */
 
 	struct query overview, summary; /* Surveys of the whole trace and of the window. */
 	struct range measured;          /* The window for which `worst` holds. */
@@ -111,6 +112,14 @@ struct point cursor_task(const struct workers *self, const struct track *track);
 /* workers_events.c */
 void update_marks(struct workers *self);
 const struct table *lane_marks(const struct workers *self, const struct lane *lane);
+
+/* workers_states.c */
+void update_states(struct workers *self);
+void add_state_legend(const struct workers *self, struct buffer *out);
+
+/* `name`, and whose lane it is if there are several isolates. */
+struct figure isolate_lane_label(const struct trace *trace, const struct lane *lane,
+				 const char *name);
 
 /* workers_axis.c */
 void draw_overview(const struct workers *self, const struct canvas *canvas);

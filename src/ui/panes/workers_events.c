@@ -3,26 +3,47 @@
 #include "ui/panes/events.h"
 #include "ui/panes/workers.h"
 
-#include <stdio.h>
+#include "analysis/isolates.h"
+
+struct marks {
+	struct event_marks *by_type;
+	struct event_marks *by_isolate; /* NULL unless there are several. */
+};
 
 static void *
 run_marks(const struct query_input *input, struct progress *progress, struct error *error)
 {
-	return event_marks_new(
-		&(struct event_request){ input->trace, input->selection, EVENTS_BY_TIME, progress },
+	const struct trace *trace = input->trace;
+	struct event_marks *by_type = event_marks_new(
+		&(struct event_request){ trace, input->selection, EVENTS_BY_TIME, progress },
 		error);
+
+	if (!by_type)
+		return NULL;
+
+	struct marks *marks = allocate(1, sizeof(*marks));
+
+	marks->by_type = by_type;
+	if (trace_is_vm(trace) && trace->tracks.count > 1)
+		marks->by_isolate = isolate_marks_new(trace, by_type);
+	return marks;
 }
 
 static void
 free_marks(void *result)
 {
-	event_marks_free(result);
+	struct marks *marks = result;
+
+	event_marks_free(marks->by_type);
+	if (marks->by_isolate)
+		event_marks_free(marks->by_isolate);
+	free(marks);
 }
 
 static size_t
 marks_size(const void *result)
 {
-	const struct event_marks *marks = result;
+	const struct event_marks *marks = ((const struct marks *) result)->by_type;
 
 	return marks->tables[marks->count - 1].count * 3 * sizeof(int64_t);
 }
@@ -49,23 +70,23 @@ update_marks(struct workers *self)
 const struct table *
 lane_marks(const struct workers *self, const struct lane *lane)
 {
-	const struct event_marks *marks = self->marks.result;
+	const struct trace *trace = self->pane.session->trace;
+	const struct marks *marks = self->marks.result;
 
 	if (!marks)
 		return &no_slices;
-	return &marks->tables[lane->type ? (size_t) (lane->type -
-						     self->pane.session->trace->event_types.items)
-					 : marks->count - 1];
+	if (lane->track && marks->by_isolate)
+		return &marks->by_isolate->tables[(lane->track - trace->tracks.items) * ROLES +
+						  lane->type->role];
+	return &marks->by_type->tables[lane->type ? (size_t) (lane->type - trace->event_types.items)
+						  : marks->by_type->count - 1];
 }
 
 static struct figure
 events_label(const struct trace *trace, const struct lane *lane)
 {
-	struct figure label;
-
-	snprintf(label.text, sizeof(label.text), "%s",
-		 lane->type ? trace_text(trace, lane->type->name) : "events");
-	return label;
+	return isolate_lane_label(trace, lane,
+				  lane->type ? trace_text(trace, lane->type->name) : "events");
 }
 
 /* A cell has its start but not its end, unless that is the window's. */
@@ -84,7 +105,8 @@ mark_current(const struct workers *self, const struct lane *lane, const struct c
 	const struct session *session = self->pane.session;
 	const struct event *event = current_event(session);
 
-	if (!event || (lane->type && lane->type != event_type_of(session->trace, *event)))
+	if (!event || (lane->type && lane->type != event_type_of(session->trace, *event)) ||
+	    (lane->track && lane->track != event_track(session->trace, *event)))
 		return;
 
 	struct range range = event_range(session->trace, *event);
@@ -100,7 +122,9 @@ draw_marks(const struct workers *self, const struct lane *lane, const struct can
 {
 	const struct table *marks = lane_marks(self, lane);
 	struct range window = self->pane.session->state.window;
-	size_t peak = GLYPH_LEVELS, total = 0;
+	/* Deopts are few, and each of them matters. */
+	bool is_deopt = lane->type && lane->type->role == ROLE_DEOPT;
+	size_t peak = is_deopt ? 2 : GLYPH_LEVELS, total = 0;
 
 	for (int x = 0; x < self->cells; x++) {
 		struct row_range rows = marks_in(self, marks, x);
@@ -112,7 +136,7 @@ draw_marks(const struct workers *self, const struct lane *lane, const struct can
 		struct row_range rows = marks_in(self, marks, x);
 
 		if (rows.first < rows.end)
-			draw_level(canvas, x, STYLE_PLAIN,
+			draw_level(canvas, x, is_deopt ? STYLE_WARNING : STYLE_PLAIN,
 				   (double) (rows.end - rows.first) / (double) peak);
 		else if (rows.first > 0 && table_get(marks, MARK_REACH, rows.first - 1) >
 						   window_cell(window, self->cells, x).start)

@@ -2,6 +2,7 @@
 #include "ui/panes/workers.h"
 
 #include "base/hash.h"
+#include "model/vm.h"
 #include "ui/panes/events.h"
 
 struct visitor {
@@ -84,7 +85,7 @@ visit_event_types(const struct visitor *visitor)
 	array_each (type, &trace->event_types)
 		count += !type->is_span;
 	array_each (type, &trace->event_types)
-		if (count > 1 && !type->is_span)
+		if (count > 1 && !type->is_span && type->role == ROLE_NONE)
 			visitor->visit(visitor->context,
 				       (struct lane){ .kind = &event_lane, .type = type });
 }
@@ -116,6 +117,40 @@ visit_main_lanes(const struct visitor *visitor)
 	visit_counters(visitor, COUNTER_OTHER);
 }
 
+static void
+visit_role(const struct visitor *visitor, const struct track *track, enum event_role role)
+{
+	const struct event_type *type = trace_role_type(visitor->self->pane.session->trace, role);
+
+	if (type)
+		visitor->visit(visitor->context,
+			       (struct lane){ .kind = &event_lane, .track = track, .type = type });
+}
+
+/* A third of a small screen holds five lanes, so what tells of every isolate's health comes before
+ * the rest of any. */
+static void
+visit_isolates(const struct visitor *visitor)
+{
+	static const enum event_role roles[] = { ROLE_DEOPT, ROLE_CACHE,      ROLE_CODE,
+						 ROLE_MAP,   ROLE_MAP_CHANGE, ROLE_TIMER };
+	const struct trace *trace = visitor->self->pane.session->trace;
+
+	array_each (track, &trace->tracks) {
+		if (!is_sampled_thread(trace, track))
+			continue;
+		visitor->visit(visitor->context,
+			       (struct lane){ .kind = &thread_lane, .track = track });
+		visitor->visit(visitor->context,
+			       (struct lane){ .kind = &state_lane, .track = track });
+	}
+	for (size_t i = 0; i < COUNT_OF(roles); i++)
+		array_each (track, &trace->tracks)
+			visit_role(visitor, track, roles[i]);
+	visit_counters(visitor, COUNTER_OTHER);
+	visit_event_types(visitor);
+}
+
 void
 each_lane(const struct workers *self, void (*visit)(void *context, struct lane lane), void *context)
 {
@@ -124,6 +159,8 @@ each_lane(const struct workers *self, void (*visit)(void *context, struct lane l
 
 	if (self->scheduled) {
 		visit_runtime(&visitor, false);
+	} else if (trace_is_vm(self->pane.session->trace)) {
+		visit_isolates(&visitor);
 	} else {
 		visit_main_lanes(&visitor);
 		visit_event_types(&visitor);
@@ -196,6 +233,13 @@ list_workers(struct workers *self)
 		list_worst_first(self);
 }
 
+static void
+list_isolates(struct workers *self)
+{
+	each_lane(self, add_lane, self);
+	self->wanted_lanes = self->lanes.count;
+}
+
 /* Quiet threads and the types of event ask for no room: they are scrolled to. */
 static void
 list_threads(struct workers *self)
@@ -233,6 +277,18 @@ return_to(struct workers *self, struct lane wanted)
 	}
 }
 
+static struct lane
+lane_of_event(const struct trace *trace, struct event event)
+{
+	const struct event_type *type = event_type_of(trace, event);
+
+	if (type->role == ROLE_NONE)
+		return (struct lane){ .kind = &event_lane };
+	return (struct lane){ .kind = &event_lane,
+			      .track = event_track(trace, event),
+			      .type = type };
+}
+
 void
 update_lanes(struct workers *self)
 {
@@ -242,7 +298,9 @@ update_lanes(struct workers *self)
 	uint64_t key =
 		hash_mix(point_key, (uint64_t) self->pane.list.height << 1 | is_zoomed(session));
 
-	key = hash_mix(key, (uintptr_t) self->metric + !current_event(session));
+	key = hash_mix(key, (uintptr_t) self->metric);
+	if (current_event(session))
+		key = hash_mix(key, event_type_of(session->trace, *current_event(session))->role);
 	if (key == self->lanes_key)
 		return;
 
@@ -250,7 +308,7 @@ update_lanes(struct workers *self)
 	size_t cursor = self->pane.list.cursor;
 
 	if (current_event(session))
-		wanted.kind = &event_lane;
+		wanted = lane_of_event(session->trace, *current_event(session));
 	else if (!self->pane.focused || (point_key != self->point_key && point_track(session)))
 		wanted.track = point_track(session);
 	else if (cursor_lane(self))
@@ -260,6 +318,8 @@ update_lanes(struct workers *self)
 	self->lanes.count = 0;
 	if (self->scheduled)
 		list_workers(self);
+	else if (trace_is_vm(session->trace))
+		list_isolates(self);
 	else
 		list_threads(self);
 	list_set_count(&self->pane.list, self->lanes.count);
