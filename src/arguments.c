@@ -71,7 +71,7 @@ static const struct {
 	[OPTION_SCALE] = { "scale", "HOW", "rate (per second), raw, or equal totals", NULL },
 	[OPTION_JSON] = { "json", NULL, "print JSON rather than a table", "For commands" },
 	[OPTION_LIMIT] = { "limit", "N", "print at most N rows; 0 means all", NULL },
-	[OPTION_KIND] = { "kind", "KIND", "list only this kind of point (poi)", NULL },
+	[OPTION_KIND] = { "kind", "KIND", "list only this kind of point or type of event", NULL },
 	[OPTION_SORT] = { "sort", "ORDER", "time, count or duration (events)", NULL },
 	[OPTION_INVERT] = { "invert", NULL, "start from the leaves (tree, the explorer)", NULL },
 	[OPTION_TO] = { "to", "FORMAT", "folded, pprof or svg (export)", NULL },

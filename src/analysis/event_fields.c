@@ -1,19 +1,23 @@
 #include "analysis/event_fields.h"
 
+#include "analysis/maps.h"
 #include "analysis/names.h"
-#include "model/vm.h"
 
 #include <inttypes.h>
 #include <math.h>
 
+enum {
+	FLAT_TEXT_BYTES = 300,
+};
+
 const char *const common_fields[] = { "type", "name", "track", "task", "duration", NULL };
 
 static const struct event_field common_columns[] = {
-	{ COLUMN_OF_TYPE, FIELD_STRING, UNIT_COUNT, 0 },
-	{ EVENT_NAME, FIELD_STRING, UNIT_COUNT, 0 },
-	{ EVENT_TRACK, FIELD_SIGNED, UNIT_COUNT, 0 },
-	{ EVENT_TASK, FIELD_UNSIGNED, UNIT_COUNT, 0 },
-	{ EVENT_DURATION, FIELD_SIGNED, UNIT_NANOSECONDS, 0 },
+	{ COLUMN_OF_TYPE, FIELD_STRING, UNIT_COUNT, 0, ROLE_NONE },
+	{ EVENT_NAME, FIELD_STRING, UNIT_COUNT, 0, ROLE_NONE },
+	{ EVENT_TRACK, FIELD_SIGNED, UNIT_COUNT, 0, ROLE_NONE },
+	{ EVENT_TASK, FIELD_UNSIGNED, UNIT_COUNT, 0, ROLE_NONE },
+	{ EVENT_DURATION, FIELD_SIGNED, UNIT_NANOSECONDS, 0, ROLE_NONE },
 };
 
 bool
@@ -31,7 +35,7 @@ field_at(const struct event_type *type, size_t number)
 	const struct field *field = &type->fields.items[number];
 
 	return (struct event_field){ event_first_field(type) + (int) number, field->kind,
-				     field->unit, 0 };
+				     field->unit, 0, field->target };
 }
 
 static struct event_field
@@ -214,6 +218,51 @@ field_exact_text(const struct trace *trace, struct event_field field, int64_t va
 	}
 }
 
+/* Puts the first lines of a text on one. */
+static void
+add_flattened(const char *text, struct buffer *out)
+{
+	for (size_t end = out->size + FLAT_TEXT_BYTES; *text && out->size < end;) {
+		size_t size = strcspn(text, "\t\n");
+
+		buffer_append(out, text, size);
+		text += size;
+		if (*text && *++text)
+			buffer_add(out, text[-1] == '\t' ? ": " : ", ");
+	}
+	if (*text)
+		buffer_add(out, "...");
+}
+
+void
+link_text(const struct trace *trace, enum event_role target, int64_t row, struct buffer *out)
+{
+	const struct table *rows = &trace_role_type(trace, target)->rows;
+
+	buffer_printf(out, "#%" PRId64, row);
+	if (target == ROLE_CODE) {
+		int64_t place = table_get(rows, CODE_PLACE, (size_t) row);
+		int64_t tier = table_get(rows, CODE_TIER, (size_t) row);
+
+		if (place != NONE && tier != NONE)
+			buffer_printf(out, " %s, %s",
+				      frame_name(trace, trace->stacks.nodes.items[place].frame),
+				      trace_text(trace, (string_id) tier));
+		return;
+	}
+
+	string_id constructor = map_constructor(trace, (size_t) row);
+	int64_t layout = table_get(rows, MAP_LAYOUT, (size_t) row);
+
+	if (constructor)
+		buffer_printf(out, " %s", trace_text(trace, constructor));
+	if (layout == NONE || layout == 0)
+		return;
+	buffer_add(out, " {");
+	add_flattened(trace_text(trace, (string_id) layout), out);
+	buffer_add(out, "}");
+}
+
 /* A number with no unit may be an id, which separators would spoil. */
 void
 field_text(const struct trace *trace, struct event_field field, int64_t value, struct buffer *out)
@@ -226,6 +275,10 @@ field_text(const struct trace *trace, struct event_field field, int64_t value, s
 		buffer_add(out, format_value(field.unit, field_number(field, value)).text);
 	else if (field.kind == FIELD_REAL && !field_integer(field, value, &integer))
 		buffer_printf(out, "%.10g", field_number(field, value));
+	else if (field.kind == FIELD_TEXT)
+		add_flattened(trace_text(trace, (string_id) value), out);
+	else if (field.kind == FIELD_LINK)
+		link_text(trace, field.target, value, out);
 	else
 		field_exact_text(trace, field, value, out);
 }
@@ -267,21 +320,44 @@ name_says(const char *name, const char *text)
 	       (strcmp(name + whole - part, text) == 0 && name[whole - part - 1] == ' ');
 }
 
+/* A role's events have all its fields, whether or not there is anything to say. */
+static bool
+is_blank(const struct event_type *type, struct event_field field, int64_t value)
+{
+	return type->role != ROLE_NONE && value == 0 &&
+	       (field.kind == FIELD_STRING || field.kind == FIELD_TEXT ||
+		field.kind == FIELD_STACK || field.kind == FIELD_BOOLEAN);
+}
+
+bool
+event_is_linkable(const struct trace *trace, struct event event)
+{
+	enum event_role role = event_type_of(trace, event)->role;
+
+	return role == ROLE_CODE || role == ROLE_MAP;
+}
+
 void
 event_summary(const struct trace *trace, struct event event, struct buffer *out)
 {
 	const struct event_type *type = event_type_of(trace, event);
 	const char *name = trace_text(trace, event_name(trace, event)), *gap = "";
 
+	if (event_is_linkable(trace, event)) {
+		buffer_printf(out, "#%" PRIu32, event.row);
+		gap = " ";
+	}
 	for (size_t i = 0; i < type->fields.count; i++) {
 		struct event_field field = field_at(type, i);
 		int64_t value = field_value(type, field, event.row);
 
-		if (value == NONE || (field.kind == FIELD_STRING &&
-				      name_says(name, trace_text(trace, (string_id) value))))
+		if (value == NONE || field.kind == FIELD_TEXT || is_blank(type, field, value) ||
+		    (field.kind == FIELD_STRING &&
+		     name_says(name, trace_text(trace, (string_id) value))))
 			continue;
 		buffer_printf(out, "%s%s=", gap, trace_text(trace, type->fields.items[i].name));
-		field_text(trace, field, value, out);
+		(field.kind == FIELD_LINK ? field_exact_text : field_text)(trace, field, value,
+									   out);
 		gap = " ";
 	}
 }
@@ -301,16 +377,31 @@ add_stack(const struct trace *trace, stack_id stack, struct buffer *out)
 }
 
 static void
+add_lines(const char *text, struct buffer *out)
+{
+	for (bool fresh = true; *text; fresh = *text++ == '\n') {
+		if (fresh)
+			buffer_add(out, "\n  ");
+		if (*text == '\t')
+			buffer_add(out, "  ");
+		else if (*text != '\n')
+			buffer_append(out, text, 1);
+	}
+}
+
+static void
 add_fact(const struct trace *trace, struct event event, const char *name, struct event_field field,
 	 struct buffer *out)
 {
 	int64_t value = field_value(event_type_of(trace, event), field, event.row);
 
-	if (value == NONE)
+	if (value == NONE || is_blank(event_type_of(trace, event), field, value))
 		return;
 	buffer_printf(out, "%-16s ", name);
 	if (field.kind == FIELD_STACK)
 		add_stack(trace, (stack_id) value, out);
+	else if (field.kind == FIELD_TEXT)
+		add_lines(trace_text(trace, (string_id) value), out);
 	else
 		field_text(trace, field, value, out);
 	if (field_is_number(field) && field.unit != UNIT_COUNT) {

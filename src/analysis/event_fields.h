@@ -21,6 +21,7 @@ struct event_field {
 	enum field_kind kind;
 	enum unit unit;
 	int next; /* A name has a column for each kind of value that it takes: the next, or 0. */
+	enum event_role target; /* Of a link. */
 };
 
 /* The fields that every event has, then NULL. A type's own field of the same name is reached by
@@ -74,11 +75,15 @@ double field_number(struct event_field field, int64_t value);
 bool field_integer(struct event_field field, int64_t value, int64_t *integer);
 
 /* These append a value as trace text: rounded and with its unit, or so that no two numbers read
- * alike. A stack is its innermost function, and NONE is nothing. */
+ * alike. A stack is its innermost function, and NONE is nothing. The first also puts a text on one
+ * line, and says what a link leads to. */
 void field_text(const struct trace *trace, struct event_field field, int64_t value,
 		struct buffer *out);
 void field_exact_text(const struct trace *trace, struct event_field field, int64_t value,
 		      struct buffer *out);
+
+/* Appends what a link leads to: "#7 Order {price: double}", or "#3 total, baseline". */
+void link_text(const struct trace *trace, enum event_role target, int64_t row, struct buffer *out);
 
 static inline const struct event_type *
 event_type_of(const struct trace *trace, struct event event)
@@ -96,8 +101,11 @@ string_id event_name(const struct trace *trace, struct event event);
 struct range event_range(const struct trace *trace, struct event event);
 const struct track *event_track(const struct trace *trace, struct event event); /* Or NULL. */
 
+/* Whether links can lead to it. They call it by its row. */
+bool event_is_linkable(const struct trace *trace, struct event event);
+
 /* Appends the event's own fields on one line: "cents=1250 region=eu". Text that the name starts or
- * ends with is not repeated. */
+ * ends with is not repeated, and texts of many lines are left out. */
 void event_summary(const struct trace *trace, struct event event, struct buffer *out);
 
 /* Appends all that is known of it, a fact or a frame a line. */

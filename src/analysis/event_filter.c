@@ -193,7 +193,8 @@ find_subjects(const struct trace *trace, const struct event_type *type, struct c
 	for (size_t i = 0; common_fields[i]; i++)
 		add_subject(condition, field_named(trace, type, common_fields[i]));
 	for (size_t i = 0; i < type->fields.count; i++)
-		if (type->fields.items[i].kind != FIELD_BOOLEAN)
+		if (type->fields.items[i].kind != FIELD_BOOLEAN &&
+		    type->fields.items[i].kind != FIELD_TEXT)
 			add_subject(condition, field_at(type, i));
 }
 
@@ -284,7 +285,7 @@ value_holds(struct event_filter *filter, struct condition *condition, const stru
 			*verdict = VERDICT_FAILS + written_holds(filter, condition, field, value);
 		return *verdict == VERDICT_HOLDS;
 	}
-	if (field.kind == FIELD_STRING)
+	if (field.kind == FIELD_STRING || field.kind == FIELD_TEXT)
 		return string_holds(filter->trace, condition, (string_id) value);
 	if (field.kind == FIELD_STACK)
 		return stack_holds(filter, condition, (stack_id) value);

@@ -1,6 +1,8 @@
 /* Groups events by the value of a field. */
 #include "analysis/event_walk.h"
 
+#include "analysis/event_roles.h"
+
 #include <errno.h>
 
 /* Values that read alike are one group, whatever their kinds. Integers and the trace's strings come
@@ -13,16 +15,19 @@ struct grouping {
 	struct event_field field;
 	struct map by_integer;
 	size_t *by_string;
-	struct map by_value[FIELD_STACK + 1]; /* The other values, by their kind. */
+	struct map by_value[FIELD_STATE + 1]; /* The other values, by their kind. */
 	struct strings texts;                 /* Theirs, where the trace has no such string. */
 	struct map by_text;
 	struct buffer text;
+	enum event_role role; /* Of the one type that is wanted. */
+	struct map note_numbers;
 };
 
 static size_t
 new_group(struct grouping *grouping, struct event event)
 {
-	array_push(&grouping->groups->rows, (struct event_group){ event, 0, NONE, NONE });
+	array_push(&grouping->groups->rows,
+		   (struct event_group){ .worst = event, .total = NONE, .longest = NONE });
 	return grouping->groups->rows.count;
 }
 
@@ -90,7 +95,7 @@ group_of(struct grouping *grouping, struct event event)
 	struct event_field field = field_in_row(type, grouping->field, event.row);
 	int64_t value = field_value(type, field, event.row), integer;
 
-	if (value == NONE || field.kind == FIELD_STRING)
+	if (value == NONE || field.kind == FIELD_STRING || field.kind == FIELD_TEXT)
 		return group_of_string(grouping, value == NONE ? 0 : (string_id) value, event);
 	if (field_integer(field, value, &integer))
 		return group_in(grouping, &grouping->by_integer, (uint64_t) integer, event);
@@ -108,6 +113,29 @@ group_of(struct grouping *grouping, struct event event)
 }
 
 static void
+judge(struct grouping *grouping, struct event_group *group, struct event event)
+{
+	enum severity severity = event_severity(grouping->trace, event);
+	int column = role_note_column(grouping->role);
+	int64_t note = column ? event_get(grouping->trace, event, column) : NONE;
+
+	if (severity > group->severity) {
+		group->severity = severity;
+		group->worst = event;
+	}
+	if (note == NONE || note == 0)
+		return;
+
+	size_t number = map_number(&grouping->note_numbers, (uint64_t) note);
+
+	if (number >= 64)
+		return;
+	if (number == grouping->groups->notes.count)
+		array_push(&grouping->groups->notes, (string_id) note);
+	group->notes |= UINT64_C(1) << number;
+}
+
+static void
 add_to_group(void *context, struct event event)
 {
 	struct grouping *grouping = context;
@@ -118,6 +146,8 @@ add_to_group(void *context, struct event event)
 
 	group->count++;
 	groups->events++;
+	if (grouping->role != ROLE_NONE)
+		judge(grouping, group, event);
 	if (duration == NONE)
 		return;
 	groups->timed = true;
@@ -126,7 +156,7 @@ add_to_group(void *context, struct event event)
 		group->total = INT64_MAX;
 }
 
-/* By the figure that was asked for, then by the other, then as they were met. */
+/* By severity, by the figure that was asked for, then by the other, then as they were met. */
 static void
 sort_groups(const struct event_request *request, struct event_groups *groups)
 {
@@ -138,9 +168,16 @@ sort_groups(const struct event_request *request, struct event_groups *groups)
 	for (int pass = 0; pass < 2; pass++) {
 		bool by_total = pass == (request->order == EVENTS_BY_DURATION);
 
+		if (by_total && !groups->timed)
+			continue;
 		array_each (item, &all)
 			item->key = descending(by_total ? rows[item->group].total
 							: rows[item->group].count);
+		sort_keys(request, &all);
+	}
+	if (request->type && request->type->role != ROLE_NONE) {
+		array_each (item, &all)
+			item->key = descending(rows[item->group].severity);
 		sort_keys(request, &all);
 	}
 	groups->rows.items = allocate(all.count, sizeof(*rows));
@@ -161,6 +198,7 @@ event_groups_new(const struct event_request *request, const char *field, struct 
 	struct grouping grouping = {
 		.trace = request->trace,
 		.groups = groups,
+		.role = request->type ? request->type->role : ROLE_NONE,
 		.by_string = allocate(request->trace->strings.texts.count, sizeof(size_t)),
 	};
 
@@ -175,6 +213,7 @@ event_groups_new(const struct event_request *request, const char *field, struct 
 		map_free(&grouping.by_value[kind]);
 	strings_free(&grouping.texts);
 	map_free(&grouping.by_text);
+	map_free(&grouping.note_numbers);
 	buffer_free(&grouping.text);
 	if (done)
 		sort_groups(request, groups);
@@ -189,6 +228,7 @@ event_groups_free(struct event_groups *groups)
 {
 	free(groups->field);
 	array_free(&groups->rows);
+	array_free(&groups->notes);
 	free(groups);
 }
 
@@ -196,12 +236,12 @@ void
 event_group_text(const struct trace *trace, const struct event_groups *groups,
 		 const struct event_group *group, struct buffer *out)
 {
-	const struct event_type *type = event_type_of(trace, group->first);
+	const struct event_type *type = event_type_of(trace, group->worst);
 	struct event_field field =
-		field_in_row(type, field_named(trace, type, groups->field), group->first.row);
+		field_in_row(type, field_named(trace, type, groups->field), group->worst.row);
 	size_t before = out->size;
 
-	field_text(trace, field, field_value(type, field, group->first.row), out);
+	field_text(trace, field, field_value(type, field, group->worst.row), out);
 	if (out->size == before)
 		buffer_add(out, "(none)");
 }
@@ -210,9 +250,25 @@ void
 event_group_exact_text(const struct trace *trace, const struct event_groups *groups,
 		       const struct event_group *group, struct buffer *out)
 {
-	const struct event_type *type = event_type_of(trace, group->first);
+	const struct event_type *type = event_type_of(trace, group->worst);
 	struct event_field field =
-		field_in_row(type, field_named(trace, type, groups->field), group->first.row);
+		field_in_row(type, field_named(trace, type, groups->field), group->worst.row);
 
-	field_exact_text(trace, field, field_value(type, field, group->first.row), out);
+	field_exact_text(trace, field, field_value(type, field, group->worst.row), out);
+}
+
+void
+event_group_notes(const struct trace *trace, const struct event_groups *groups,
+		  const struct event_group *group, struct buffer *out)
+{
+	int column = role_note_column(event_type_of(trace, group->worst)->role);
+	int64_t first = group->notes ? event_get(trace, group->worst, column) : NONE;
+	size_t start = out->size;
+
+	if (first != NONE)
+		buffer_add(out, trace_text(trace, (string_id) first));
+	for (size_t i = 0; i < groups->notes.count; i++)
+		if ((group->notes >> i & 1) && groups->notes.items[i] != first)
+			buffer_printf(out, "%s%s", out->size > start ? "; " : "",
+				      trace_text(trace, groups->notes.items[i]));
 }

@@ -1,6 +1,7 @@
 #include "analysis/event_walk.h"
 
 #include "analysis/event_filter.h"
+#include "analysis/event_roles.h"
 #include "analysis/timeline.h"
 
 enum {
@@ -72,6 +73,14 @@ walk_type(const struct walk *walk, uint32_t number)
 	}
 }
 
+static bool
+is_wanted(const struct event_request *request, const struct event_type *type)
+{
+	if (request->type)
+		return type == request->type;
+	return !type->is_span && !(request->general && role_has_view(type->role));
+}
+
 bool
 walk_events(const struct event_request *request, void (*visit)(void *context, struct event event),
 	    void *context, struct error *error)
@@ -93,7 +102,7 @@ walk_events(const struct event_request *request, void (*visit)(void *context, st
 	for (size_t i = 0; walk.tracks && i < trace->tracks.count; i++)
 		walk.tracks[i] = selection_has_track(selection, &trace->tracks.items[i]);
 	for (uint32_t type = 0; type < trace->event_types.count; type++)
-		if (!trace->event_types.items[type].is_span)
+		if (is_wanted(request, &trace->event_types.items[type]))
 			walk_type(&walk, type);
 
 	bool done = !is_cancelled(request->progress) && event_filter_check(walk.filter, error);

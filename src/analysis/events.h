@@ -21,6 +21,8 @@ struct event_request {
 	const struct selection *selection;
 	enum event_order order;
 	const struct progress *progress; /* May be NULL. */
+	const struct event_type *type;   /* The only one wanted, or NULL. */
+	bool general; /* Whether to leave out the roles that have views of their own. */
 };
 
 /* Takes "time" or "count", and "duration". */
@@ -37,18 +39,22 @@ struct event_list *event_list_new(const struct event_request *request, struct er
 
 /* The events whose field reads the same. */
 struct event_group {
-	struct event first; /* One of them, from which to take the value. */
-	int64_t count;
+	struct event worst; /* The first of its most severe (event_roles.h). */
+	uint32_t count;
+	uint32_t severity;
+	uint64_t notes;         /* A bit for each of the `notes` below that it has. */
 	int64_t total, longest; /* Of their durations; NONE if all are instants. */
 };
 
 struct event_groups {
 	char *field;
 	ARRAY(struct event_group) rows;
+	ARRAY(string_id) notes; /* The first 64 values of the role's note column. */
 	size_t events;
 	bool timed; /* Whether any has a duration. */
 };
 
+/* Where one type is wanted, the most severe groups come first. */
 struct event_groups *event_groups_new(const struct event_request *request, const char *field,
 				      struct error *error);
 void event_groups_free(struct event_groups *groups);
@@ -59,6 +65,10 @@ void event_group_text(const struct trace *trace, const struct event_groups *grou
 		      const struct event_group *group, struct buffer *out);
 void event_group_exact_text(const struct trace *trace, const struct event_groups *groups,
 			    const struct event_group *group, struct buffer *out);
+
+/* Appends the group's deopts' reasons, or its code's tiers: the worst event's first. */
+void event_group_notes(const struct trace *trace, const struct event_groups *groups,
+		       const struct event_group *group, struct buffer *out);
 
 enum mark_column {
 	MARK_TIME,

@@ -16,6 +16,7 @@ static const struct heading event_headings[] = {
 static const struct heading group_headings[] = {
 	{ "count", "COUNT" },        { "share", "SHARE" }, { "total_ns", "TOTAL" },
 	{ "longest_ns", "LONGEST" }, { "value", NULL },    { NULL, "VALUE" },
+	{ "note", "NOTE" },
 };
 
 bool
@@ -36,11 +37,23 @@ write_stack(struct json *json, const struct trace *trace, stack_id stack)
 }
 
 static void
+write_as_text(struct json *json, const struct trace *trace, struct event_field field, int64_t value)
+{
+	struct buffer text = { 0 };
+
+	field_exact_text(trace, field, value, &text);
+	json_string(json, buffer_text(&text));
+	buffer_free(&text);
+}
+
+static void
 write_value(struct json *json, const struct trace *trace, struct event_field field, int64_t value)
 {
 	if (field.kind == FIELD_STACK)
 		write_stack(json, trace, (stack_id) value);
-	else if (field.kind == FIELD_STRING)
+	else if (field.kind == FIELD_ADDRESS || field.kind == FIELD_STATE)
+		write_as_text(json, trace, field, value);
+	else if (field.kind == FIELD_STRING || field.kind == FIELD_TEXT)
 		json_string(json, trace_text(trace, (string_id) value));
 	else if (field.kind == FIELD_BOOLEAN)
 		json_boolean(json, value);
@@ -61,6 +74,10 @@ write_fields(struct json *json, const struct trace *trace, struct event event, b
 	if (!json)
 		return;
 	json_open_object(json);
+	if (!units && event_is_linkable(trace, event)) {
+		json_string(json, "id");
+		json_unsigned(json, event.row);
+	}
 	for (size_t i = 0; i < type->fields.count; i++) {
 		struct event_field field = field_at(type, i);
 		int64_t value = field_value(type, field, event.row);
@@ -118,7 +135,7 @@ list_events(const struct report *report, const struct event_request *request, st
 
 static void
 write_group(struct rows *rows, const struct trace *trace, const struct event_groups *groups,
-	    const struct event_group *group)
+	    const struct event_group *group, bool noted)
 {
 	struct buffer text = { 0 };
 
@@ -131,6 +148,10 @@ write_group(struct rows *rows, const struct trace *trace, const struct event_gro
 	buffer_truncate(&text, 0);
 	event_group_text(trace, groups, group, &text);
 	rows_text(rows, buffer_text(&text));
+	buffer_truncate(&text, 0);
+	event_group_notes(trace, groups, group, &text);
+	if (noted)
+		rows_text(rows, buffer_text(&text));
 	buffer_free(&text);
 }
 
@@ -142,13 +163,36 @@ list_groups(const struct report *report, const struct event_request *request, st
 	if (!groups)
 		return false;
 
-	struct rows *rows = rows_begin(&report->output, group_headings, COUNT_OF(group_headings));
+	bool noted = groups->notes.count > 0;
+	struct rows *rows =
+		rows_begin(&report->output, group_headings, COUNT_OF(group_headings) - !noted);
 
 	for (size_t i = 0; i < groups->rows.count && rows_next(rows); i++)
-		write_group(rows, report->trace, groups, &groups->rows.items[i]);
+		write_group(rows, report->trace, groups, &groups->rows.items[i], noted);
 	rows_end(rows, groups->rows.count);
 	event_groups_free(groups);
 	return true;
+}
+
+static bool
+find_type(const struct trace *trace, const char *name, struct event_request *request,
+	  struct error *error)
+{
+	struct buffer names = { 0 };
+
+	array_each (type, &trace->event_types) {
+		if (type->is_span)
+			continue;
+		if (strcmp(name, trace_text(trace, type->name)) == 0)
+			request->type = type;
+		buffer_printf(&names, "%s%s", names.size > 0 ? ", " : "",
+			      trace_text(trace, type->name));
+	}
+	if (!request->type)
+		fail(error, "this trace has no events of the type '%s'; it has %s", name,
+		     names.size > 0 ? names.bytes : "none at all");
+	buffer_free(&names);
+	return request->type;
 }
 
 bool
@@ -157,6 +201,9 @@ report_events(const struct report *report, struct error *error)
 	struct event_request request = { .trace = report->trace, .selection = report->selection };
 
 	if (report->options.sort && !event_order_named(report->options.sort, &request.order, error))
+		return false;
+	if (report->options.kind &&
+	    !find_type(report->trace, report->options.kind, &request, error))
 		return false;
 	return report->options.group ? list_groups(report, &request, error)
 				     : list_events(report, &request, error);

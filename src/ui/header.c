@@ -100,7 +100,7 @@ add_selection(struct chain *crumbs, const struct session *session)
 		add(crumbs, "by %s", selection->group);
 	array_each (filter, &session->state.scope.filters)
 		add(crumbs, "points &%s%s", filter->drop ? "!" : "", filter->pattern);
-	array_each (filter, &session->state.event_rows.filters)
+	array_each (filter, &session->state.event_rows[ROLE_NONE].filters)
 		add(crumbs, "events &%s%s", filter->drop ? "!" : "", filter->pattern);
 	if (selection->idle)
 		add(crumbs, "with idle");

@@ -9,9 +9,11 @@ state_copy(const struct state *state)
 
 	copy.selection = selection_copy(&state->selection);
 	copy.scope = selection_copy(&state->scope);
-	copy.event_rows = selection_copy(&state->event_rows);
 	copy.lanes = selection_copy(&state->lanes);
-	copy.event_group = copy_string(state->event_group);
+	for (enum event_role role = 0; role < ROLES; role++) {
+		copy.event_rows[role] = selection_copy(&state->event_rows[role]);
+		copy.event_group[role] = copy_string(state->event_group[role]);
+	}
 	copy.function = copy_string(state->function);
 	return copy;
 }
@@ -21,10 +23,12 @@ state_free(struct state *state)
 {
 	selection_free(&state->selection);
 	selection_free(&state->scope);
-	selection_free(&state->event_rows);
 	selection_free(&state->lanes);
-	free(state->event_group);
-	state->event_group = NULL;
+	for (enum event_role role = 0; role < ROLES; role++) {
+		selection_free(&state->event_rows[role]);
+		free(state->event_group[role]);
+		state->event_group[role] = NULL;
+	}
 	free(state->function);
 	state->function = NULL;
 }
@@ -38,12 +42,14 @@ agree(const struct selection *a, const struct selection *b, unsigned parts)
 bool
 state_same(const struct state *a, const struct state *b)
 {
+	for (enum event_role role = 0; role < ROLES; role++)
+		if (!agree(&a->event_rows[role], &b->event_rows[role], SELECTION_FILTERS) ||
+		    strcmp(a->event_group[role] ? a->event_group[role] : "",
+			   b->event_group[role] ? b->event_group[role] : "") != 0)
+			return false;
 	return agree(&a->selection, &b->selection, SELECTION_ALL) &&
 	       agree(&a->scope, &b->scope, SELECTION_ALL) &&
-	       agree(&a->event_rows, &b->event_rows, SELECTION_FILTERS) &&
-	       agree(&a->lanes, &b->lanes, SELECTION_FILTERS) &&
-	       strcmp(a->event_group ? a->event_group : "", b->event_group ? b->event_group : "") ==
-		       0;
+	       agree(&a->lanes, &b->lanes, SELECTION_FILTERS);
 }
 
 static void
@@ -114,6 +120,15 @@ drop_filter(struct selection *selection)
 	return true;
 }
 
+static bool
+drop_event_filter(struct state *state)
+{
+	for (enum event_role role = 0; role < ROLES; role++)
+		if (drop_filter(&state->event_rows[role]))
+			return true;
+	return false;
+}
+
 bool
 state_widen(struct state *state, const struct trace *trace)
 {
@@ -141,6 +156,5 @@ state_widen(struct state *state, const struct trace *trace)
 		return true;
 	}
 	return drop_filter(&state->selection) || selection_drop_label(&state->selection) ||
-	       drop_filter(&state->scope) || drop_filter(&state->event_rows) ||
-	       drop_filter(&state->lanes);
+	       drop_filter(&state->scope) || drop_event_filter(state) || drop_filter(&state->lanes);
 }

@@ -23,11 +23,14 @@ struct state {
 	/* The range, tracks, task, site and metric that the user set. It drives the list of points,
 	 * and its filters are on that list's rows, not on stacks. */
 	struct selection scope;
-	struct selection event_rows, lanes; /* Only their filters are used. */
-	char *event_group;                  /* The field that events are grouped by, or NULL. */
-	struct range window;                /* What the timeline shows. */
-	int64_t cursor;                     /* The timeline's cursor: a time within the window. */
-	char *function;                     /* The full name of the chosen function, or NULL. */
+	struct selection lanes; /* Only its filters are used. */
+	/* For the list of each role's events, or with ROLE_NONE of the rest: its filters, and the
+	 * field that it is grouped by or NULL. */
+	struct selection event_rows[ROLES];
+	char *event_group[ROLES];
+	struct range window;  /* What the timeline shows. */
+	int64_t cursor;       /* The timeline's cursor: a time within the window. */
+	char *function;       /* The full name of the chosen function, or NULL. */
 	function_id namesake; /* Which of those with that name, if it is still one of them. */
 	bool inverted;        /* Views of stacks start from the leaves. */
 	struct visit visit;

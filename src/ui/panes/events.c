@@ -3,18 +3,35 @@
 #include "ui/panes/events.h"
 
 #include "analysis/event_filter.h"
+#include "analysis/event_roles.h"
 #include "analysis/settings.h"
 #include "base/text.h"
+#include "model/vm.h"
 
 static const char no_grouping[] = "none";
+
+/* The parameters are the order and the role, a digit each, and then any field. */
+static struct event_request
+request_of(const struct query_input *input, const struct progress *progress)
+{
+	const char *text = input->parameters;
+	enum event_role role = (enum event_role)(text[1] - '0');
+
+	return (struct event_request){ input->trace,
+				       input->selection,
+				       (enum event_order)(text[0] - '0'),
+				       progress,
+				       role == ROLE_NONE ? NULL
+							 : trace_role_type(input->trace, role),
+				       true };
+}
 
 static void *
 run_list(const struct query_input *input, struct progress *progress, struct error *error)
 {
-	const enum event_order *order = input->parameters;
+	struct event_request request = request_of(input, progress);
 
-	return event_list_new(
-		&(struct event_request){ input->trace, input->selection, *order, progress }, error);
+	return event_list_new(&request, error);
 }
 
 static size_t
@@ -23,15 +40,12 @@ list_size(const void *result)
 	return ((const struct event_list *) result)->count * sizeof(struct event);
 }
 
-/* The parameters are the order, as a digit, and then the field. */
 static void *
 run_groups(const struct query_input *input, struct progress *progress, struct error *error)
 {
-	const char *text = input->parameters;
-	struct event_request request = { input->trace, input->selection,
-					 (enum event_order)(*text - '0'), progress };
+	struct event_request request = request_of(input, progress);
 
-	return event_groups_new(&request, text + 1, error);
+	return event_groups_new(&request, (const char *) input->parameters + 2, error);
 }
 
 static void
@@ -49,16 +63,22 @@ groups_size(const void *result)
 static const struct query_type list_query = { run_list, free, list_size };
 static const struct query_type groups_query = { run_groups, free_groups, groups_size };
 
+static const char *
+grouping(const struct events *self)
+{
+	return self->pane.session->state.event_group[self->role];
+}
+
 const struct event_groups *
 shown_groups(const struct events *self)
 {
-	return self->pane.session->state.event_group ? self->groups.result : NULL;
+	return grouping(self) ? self->groups.result : NULL;
 }
 
 const struct event_list *
 shown_events(const struct events *self)
 {
-	return self->pane.session->state.event_group ? NULL : self->list.result;
+	return grouping(self) ? NULL : self->list.result;
 }
 
 const struct event *
@@ -90,7 +110,9 @@ init(struct pane *pane)
 	struct events *self = (struct events *) pane;
 
 	self->basis = selection_everything();
-	pane->session->events_view = self;
+	while (event_views[self->role].type != pane->type)
+		self->role++;
+	pane->session->state.event_group[self->role] = copy_string(event_views[self->role].group);
 	pane->list.header = 1;
 }
 
@@ -157,48 +179,61 @@ ask(struct events *self)
 {
 	const struct state *state = &self->pane.session->state;
 	struct selection selection = self->basis; /* Both lend what they own. */
-	char *text = state->event_group
-			     ? format_string("%d%s", (int) self->order, state->event_group)
-			     : NULL;
+	const char *group = grouping(self);
+	char *text =
+		format_string("%d%d%s", (int) self->order, (int) self->role, group ? group : "");
 
-	selection.filters = state->event_rows.filters;
+	selection.filters = state->event_rows[self->role].filters;
 
 	uint64_t key = selection_hash(&selection, EVENT_SELECTION);
-	bool changed =
-		text ? pane_ask(&self->pane, &self->groups,
-				&(struct question){ &groups_query, key, &selection, text,
-						    strlen(text) + 1, NULL })
-		     : pane_ask(&self->pane, &self->list,
-				&(struct question){ &list_query, key, &selection, &self->order,
-						    sizeof(self->order), NULL });
+	bool changed = pane_ask(&self->pane, group ? &self->groups : &self->list,
+				&(struct question){ group ? &groups_query : &list_query, key,
+						    &selection, text, strlen(text) + 1, NULL });
 
-	changed |= self->grouped != (text != NULL);
-	self->grouped = text;
+	changed |= self->grouped != (group != NULL);
+	self->grouped = group;
 	free(text);
 	return changed;
+}
+
+static void
+take_result(struct events *self)
+{
+	struct pane *pane = &self->pane;
+
+	list_set_count(&pane->list, shown_groups(self)   ? shown_groups(self)->rows.count
+				    : shown_events(self) ? shown_events(self)->count
+							 : 0);
+	list_go(&pane->list, former_row(self));
+	measure_events(self);
+	plan_columns(self);
 }
 
 static void
 update(struct pane *pane)
 {
 	struct events *self = (struct events *) pane;
+	const struct visit *visit;
 
+	pane->session->events_view = self;
 	follow_selection(self);
-	if (!ask(self))
-		return;
-	list_set_count(&pane->list, shown_groups(self)   ? shown_groups(self)->rows.count
-				    : shown_events(self) ? shown_events(self)->count
-							 : 0);
-	list_go(&pane->list, former_row(self));
-	measure_events(self);
+	if (ask(self))
+		take_result(self);
+	if (!(self->grouped ? &self->groups : &self->list)->pending && (visit = pane_arrival(pane)))
+		list_go(&pane->list, visit->row);
 }
 
 static void
-title(struct pane *pane, UNUSED struct buffer *left, struct buffer *right)
+title(struct pane *pane, struct buffer *left, struct buffer *right)
 {
 	const struct events *self = (const struct events *) pane;
-	const char *group = pane->session->state.event_group;
+	const char *group = grouping(self);
 
+	/* The general view's filters are in the header, since the timeline follows them. */
+	if (self->role != ROLE_NONE)
+		array_each (filter, &pane->session->state.event_rows[self->role].filters)
+			buffer_printf(left, "%s&%s%s", left->size > 0 ? " " : "",
+				      filter->drop ? "!" : "", filter->pattern);
 	if (group)
 		buffer_printf(right, "by %s", group);
 	else
@@ -206,10 +241,10 @@ title(struct pane *pane, UNUSED struct buffer *left, struct buffer *right)
 }
 
 static void
-set_grouping(struct state *state, const char *field)
+set_grouping(const struct events *self, struct state *state, const char *field)
 {
-	free(state->event_group);
-	state->event_group = copy_string(field);
+	free(state->event_group[self->role]);
+	state->event_group[self->role] = copy_string(field);
 }
 
 static void
@@ -224,10 +259,10 @@ enter_group(struct events *self, const struct event_group *group)
 	self->entered = copy_string(buffer_text(&text));
 	buffer_free(&text);
 	self->has_anchor = false;
-	array_push(&next.event_rows.filters,
+	array_push(&next.event_rows[self->role].filters,
 		   (struct filter){
-			   .pattern = format_string("%s=%s", next.event_group, self->entered) });
-	set_grouping(&next, NULL);
+			   .pattern = format_string("%s=%s", grouping(self), self->entered) });
+	set_grouping(self, &next, NULL);
 	session_commit(session, &next);
 }
 
@@ -237,15 +272,17 @@ leave_group(struct events *self)
 {
 	struct session *session = self->pane.session;
 
-	if (session->state.event_rows.filters.count == 0)
+	if (session->state.event_rows[self->role].filters.count == 0)
 		return false;
 
 	struct state next = state_copy(&session->state);
-	char *pattern = next.event_rows.filters.items[--next.event_rows.filters.count].pattern;
+	char *pattern = next.event_rows[self->role]
+				.filters.items[--next.event_rows[self->role].filters.count]
+				.pattern;
 	char *field = filter_field(session->trace, pattern);
 
 	if (field && pattern[strlen(field)] == '=') {
-		set_grouping(&next, field);
+		set_grouping(self, &next, field);
 		free(self->entered);
 		self->entered = copy_string(pattern + strlen(field) + 1);
 	}
@@ -280,8 +317,9 @@ forget_group(struct events *self)
 }
 
 static void
-choose_grouping(struct session *session, const char *field)
+choose_grouping(struct events *self, const char *field)
 {
+	struct session *session = self->pane.session;
 	struct error error;
 	bool none = strcmp(field, no_grouping) == 0;
 
@@ -290,7 +328,7 @@ choose_grouping(struct session *session, const char *field)
 	} else if (none || check_field(session->trace, field, &error)) {
 		struct state next = state_copy(&session->state);
 
-		set_grouping(&next, none ? NULL : field);
+		set_grouping(self, &next, none ? NULL : field);
 		session_commit(session, &next);
 	} else {
 		session_complain(session, "%s", error.message);
@@ -333,7 +371,7 @@ act(struct pane *pane, const struct request *request)
 		return REACTION_DONE;
 	case ACTION_KIND:
 		forget_group(self);
-		choose_grouping(pane->session, request->argument);
+		choose_grouping(self, request->argument);
 		return REACTION_DONE;
 	case ACTION_SORT:
 		choose_order(self, request->argument);
@@ -356,7 +394,7 @@ complete(struct pane *pane, enum action action, struct completions *completions)
 		completions_add(completions, no_grouping);
 		each_field_name(pane->session->trace, offer_field, completions);
 	} else if (action == ACTION_SORT) {
-		completions_add(completions, pane->session->state.event_group ? "count" : "time");
+		completions_add(completions, grouping((struct events *) pane) ? "count" : "time");
 		completions_add(completions, "duration");
 	}
 }
@@ -364,12 +402,17 @@ complete(struct pane *pane, enum action action, struct completions *completions)
 static const char *
 hints(struct pane *pane)
 {
+	const struct events *self = (const struct events *) pane;
 	const struct state *state = &pane->session->state;
 
-	if (state->event_group)
+	if (self->role != ROLE_NONE)
+		return grouping(self) ? "Enter list these  gd source  f group  & filter"
+				      : "gd source  gc code  gh map  h back  f group";
+	if (grouping(self))
 		return "Enter list these  f group  s sort  & filter";
-	return state->event_rows.filters.count > 0 ? "Enter go there  h back  f group  s sort"
-						   : "Enter go there  f group  s sort  & filter";
+	return state->event_rows[self->role].filters.count > 0
+		       ? "Enter go there  h back  f group  s sort"
+		       : "Enter go there  f group  s sort  & filter";
 }
 
 static void
@@ -377,7 +420,7 @@ filter(struct pane *pane, const char *pattern, bool drop)
 {
 	struct state next = state_copy(&pane->session->state);
 
-	add_filter(&next.event_rows, pattern, drop);
+	add_filter(&next.event_rows[((struct events *) pane)->role], pattern, drop);
 	session_commit(pane->session, &next);
 }
 
@@ -390,24 +433,68 @@ current_event(const struct session *session)
 	return self && self->pane.focused ? cursor_event(self) : NULL;
 }
 
-const struct pane_type events_pane = {
-	.name = "Events",
-	.slot = SLOT_VIEWS,
-	.groups = GROUP_LIST,
-	.size = sizeof(struct events),
-	.applies = trace_has_events,
-	.init = init,
-	.free = release,
-	.update = update,
-	.title = title,
-	.draw = draw_events,
-	.act = act,
-	.complete = complete,
-	.hints = hints,
-	.detail = events_detail,
-	.details = events_details,
-	.copy = events_copy,
-	.symbol = events_symbol,
-	.row_text = events_row_text,
-	.filter = filter,
-};
+static void
+topic(struct pane *pane, struct topic *topic)
+{
+	const struct events *self = (const struct events *) pane;
+	const struct event *event =
+		cursor_group(self) ? &cursor_group(self)->worst : cursor_event(self);
+
+	if (event)
+		*topic = topic_of_event(pane->session->trace, *event);
+}
+
+static bool
+has_general(const struct trace *trace)
+{
+	array_each (type, &trace->event_types)
+		if (!type->is_span && !role_has_view(type->role) && type->rows.count > 0)
+			return true;
+	return false;
+}
+
+static bool
+has_role(const struct trace *trace, enum event_role role)
+{
+	return trace_role_type(trace, role) && trace_role_type(trace, role)->rows.count > 0;
+}
+
+static bool
+has_deopts(const struct trace *trace)
+{
+	return has_role(trace, ROLE_DEOPT);
+}
+
+static bool
+has_caches(const struct trace *trace)
+{
+	return has_role(trace, ROLE_CACHE);
+}
+
+static bool
+has_code(const struct trace *trace)
+{
+	return has_role(trace, ROLE_CODE);
+}
+
+static bool
+has_maps(const struct trace *trace)
+{
+	return has_role(trace, ROLE_MAP);
+}
+
+#define EVENTS_PANE(tab, test)                                                                   \
+	{                                                                                        \
+		.name = (tab), .slot = SLOT_VIEWS, .groups = GROUP_LIST,                         \
+		.size = sizeof(struct events), .applies = (test), .init = init, .free = release, \
+		.update = update, .title = title, .draw = draw_events, .act = act,               \
+		.complete = complete, .hints = hints, .detail = events_detail,                   \
+		.details = events_details, .copy = events_copy, .symbol = events_symbol,         \
+		.topic = topic, .row_text = events_row_text, .filter = filter,                   \
+	}
+
+const struct pane_type events_pane = EVENTS_PANE("Events", has_general);
+const struct pane_type deopts_pane = EVENTS_PANE("Deopts", has_deopts);
+const struct pane_type caches_pane = EVENTS_PANE("ICs", has_caches);
+const struct pane_type code_pane = EVENTS_PANE("Code", has_code);
+const struct pane_type map_list_pane = EVENTS_PANE("Map list", has_maps);

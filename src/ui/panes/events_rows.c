@@ -71,8 +71,9 @@ draw_columns(const struct events *self, const struct canvas *canvas, int y, bool
 }
 
 static void
-draw_event(const struct events *self, const struct canvas *canvas, int y, struct event event)
+draw_event(const struct events *self, const struct canvas *canvas, int y, size_t row)
 {
+	struct event event = shown_events(self)->events[row];
 	const struct session *session = self->pane.session;
 	const struct trace *trace = session->trace;
 	struct figure time = time_of(session, event_get(trace, event, EVENT_TIME));
@@ -82,6 +83,10 @@ draw_event(const struct events *self, const struct canvas *canvas, int y, struct
 	int x = draw_columns(self, canvas, y, false,
 			     (const char *const[]){ time.text, duration.text, track.text });
 
+	if (self->column_count > 0) {
+		draw_cells(self, canvas, x, row);
+		return;
+	}
 	x = 2 + canvas_name(canvas, x, y, canvas->width - x, STYLE_OWN,
 			    trace_text(trace, event_name(trace, event)));
 	event_summary(trace, event, &summary);
@@ -89,8 +94,8 @@ draw_event(const struct events *self, const struct canvas *canvas, int y, struct
 	buffer_free(&summary);
 }
 
-/* The count, the share, the total, the longest and the value. */
-static void
+/* The count, the share, the total, the longest and the value. Returns where that starts. */
+static int
 draw_figures(const struct events *self, const struct canvas *canvas, int y, bool heading,
 	     const char *const texts[5])
 {
@@ -104,6 +109,7 @@ draw_figures(const struct events *self, const struct canvas *canvas, int y, bool
 			     texts[i]);
 	canvas_name(canvas, x + 2, y, canvas->width - x - 2, heading ? STYLE_HEADING : STYLE_PLAIN,
 		    texts[4]);
+	return x + 2;
 }
 
 static double
@@ -113,19 +119,24 @@ percent_of(const struct event_groups *groups, const struct event_group *group)
 }
 
 static void
-draw_group(const struct events *self, const struct canvas *canvas, int y,
-	   const struct event_group *group)
+draw_group(const struct events *self, const struct canvas *canvas, int y, size_t row)
 {
 	const struct event_groups *groups = shown_groups(self);
+	const struct event_group *group = &groups->rows.items[row];
 	char *share = format_string("%.1f%%", percent_of(groups, group));
 	struct buffer value = { 0 };
 
-	event_group_text(self->pane.session->trace, groups, group, &value);
-	draw_figures(self, canvas, y, false,
-		     (const char *const[]){ format_count((double) group->count).text, share,
-					    duration_of(group->total).text,
-					    duration_of(group->longest).text,
-					    buffer_text(&value) });
+	if (self->column_count == 0)
+		event_group_text(self->pane.session->trace, groups, group, &value);
+
+	int x = draw_figures(self, canvas, y, false,
+			     (const char *const[]){ format_count((double) group->count).text, share,
+						    duration_of(group->total).text,
+						    duration_of(group->longest).text,
+						    buffer_text(&value) });
+
+	if (self->column_count > 0)
+		draw_cells(self, canvas, x, row);
 	buffer_free(&value);
 	free(share);
 }
@@ -144,6 +155,23 @@ draw_empty(const struct events *self, const struct canvas *canvas)
 		canvas_printf(canvas, 2, 0, STYLE_ALERT, "%s", query->error.message);
 }
 
+static void
+draw_headings(struct events *self, const struct canvas *canvas)
+{
+	const struct event_groups *groups = shown_groups(self);
+	int x = groups ? draw_figures(
+				 self, canvas, 0, true,
+				 (const char *const[]){ "count", "share", "total", "longest", "" })
+		       : draw_columns(self, canvas, 0, true,
+				      (const char *const[]){ "time", "duration", "track" });
+
+	fit_columns(self, canvas->width - x);
+	draw_column_headings(self, canvas, x);
+	if (self->column_count == 0)
+		canvas_name(canvas, x, 0, canvas->width - x, STYLE_HEADING,
+			    groups ? groups->field : "name");
+}
+
 void
 draw_events(struct pane *pane, const struct canvas *canvas)
 {
@@ -154,22 +182,14 @@ draw_events(struct pane *pane, const struct canvas *canvas)
 		draw_empty(self, canvas);
 		return;
 	}
-	if (groups)
-		draw_figures(self, canvas, 0, true,
-			     (const char *const[]){ "count", "share", "total", "longest",
-						    groups->field });
-	else
-		canvas_printf(canvas,
-			      draw_columns(self, canvas, 0, true,
-					   (const char *const[]){ "time", "duration", "track" }),
-			      0, STYLE_HEADING, "name");
+	draw_headings(self, canvas);
 	for (size_t row = pane->list.top; row < list_end(&pane->list); row++) {
 		int y = list_line(&pane->list, row);
 
 		if (groups)
-			draw_group(self, canvas, y, &groups->rows.items[row]);
+			draw_group(self, canvas, y, row);
 		else
-			draw_event(self, canvas, y, shown_events(self)->events[row]);
+			draw_event(self, canvas, y, row);
 	}
 	list_draw_cursor(&pane->list, canvas, pane->focused, FIGURE_WIDTH + 1);
 	/* The top of a list is no choice of the user's, so the next starts at its own top. */
@@ -183,12 +203,13 @@ add_group(const struct events *self, const struct event_group *group, struct buf
 {
 	const struct event_groups *groups = shown_groups(self);
 
-	buffer_printf(out, "%s of %s events", format_count((double) group->count).text,
-		      format_count((double) groups->events).text);
+	buffer_printf(out, "%s of %s %s", format_count((double) group->count).text,
+		      format_count((double) groups->events).text, event_views[self->role].noun);
 	if (group->total != NONE)
 		buffer_printf(out, ", %s in all", format_duration(group->total).text);
 	buffer_add(out, ": ");
 	event_group_text(self->pane.session->trace, groups, group, out);
+	add_cells_text(self, 1, (size_t) (group - groups->rows.items), out);
 }
 
 static void
@@ -234,9 +255,11 @@ events_row_text(struct pane *pane, size_t row, struct buffer *out)
 
 	if (groups) {
 		event_group_text(trace, groups, &groups->rows.items[row], out);
+		add_cells_text(self, 1, row, out);
 		return;
 	}
 	add_event(trace, shown_events(self)->events[row], out);
+	add_cells_text(self, 0, row, out);
 	buffer_printf(out, "  %s", track_of(trace, shown_events(self)->events[row]).text);
 }
 

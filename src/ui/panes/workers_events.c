@@ -15,7 +15,8 @@ run_marks(const struct query_input *input, struct progress *progress, struct err
 {
 	const struct trace *trace = input->trace;
 	struct event_marks *by_type = event_marks_new(
-		&(struct event_request){ trace, input->selection, EVENTS_BY_TIME, progress },
+		&(struct event_request){
+			.trace = trace, .selection = input->selection, .progress = progress },
 		error);
 
 	if (!by_type)
@@ -59,7 +60,7 @@ update_marks(struct workers *self)
 	if (!trace_has_events(session->trace))
 		return;
 	selection.range = ALL_TIME;
-	selection.filters = session->state.event_rows.filters;
+	selection.filters = session->state.event_rows[ROLE_NONE].filters;
 	self->marks.background = true;
 	if (pane_ask(&self->pane, &self->marks,
 		     &(struct question){ &marks_query, selection_hash(&selection, EVENT_SELECTION),
