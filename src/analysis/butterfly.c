@@ -49,6 +49,7 @@ add_node(struct butterfly *butterfly, struct wing_node node)
 
 		node.self += weight->self;
 		node.total += weight->total;
+		node.before += weight->before_total;
 		node.marks |= profile->weights[member.call].marks;
 		node.has_children |=
 			node.wing == WING_CALLERS

@@ -17,6 +17,7 @@ enum wing {
 struct wing_node {
 	/* Among the callers, `self` is the part of `total` that the centre spent in itself. */
 	double self, total;
+	double before; /* The total before, in a diff. */
 	function_id function;
 	frame_id frame; /* The heaviest; for a caller, where it made the call. */
 	uint32_t marks;

@@ -279,6 +279,7 @@ profile_discard(struct profile *profile)
 {
 	calls_release(profile->calls);
 	free(profile->weights);
+	free(profile->moved_costs);
 	*profile = (struct profile){ 0 };
 }
 

@@ -59,7 +59,9 @@ struct profile {
 	const struct metric *metric; /* NULL if the trace has none. */
 	struct calls *calls;
 	struct call_weight *weights;
-	double magnitude; /* The sum of every |self|, of which percentages are taken. */
+	double magnitude;    /* The sum of every |self|, of which percentages are taken. */
+	double *moved_costs; /* Only in a flat profile: for each function, its cost less its self.
+			      */
 	struct sample_tally tally;
 	bool is_diff;
 	struct diff diff;

@@ -1,8 +1,30 @@
 #include "analysis/flat.h"
 
+#include "analysis/functions.h"
+
 struct kin {
 	stack_id child, sibling;
 };
+
+static double *
+move_costs(const struct stacks *stacks, const double *weights)
+{
+	function_id *bearers = allocate(stacks->nodes.count, sizeof(*bearers));
+	double *moved = allocate(stacks->functions.count, sizeof(*moved));
+
+	for (stack_id id = 1; id < stacks->nodes.count; id++) {
+		struct stack stack = stacks->nodes.items[id];
+		function_id function = stacks->frames.items[stack.frame].function;
+
+		bearers[id] = cost_bearer(stacks, bearers[stack.parent], function);
+		if (bearers[id] != function) {
+			moved[bearers[id]] += weights[id];
+			moved[function] -= weights[id];
+		}
+	}
+	free(bearers);
+	return moved;
+}
 
 /* Gives each function its self, and turns the stacks' weights into totals. Returns the tree of
  * those that have any. */
@@ -98,6 +120,8 @@ profile_init_flat(struct profile *profile, const struct trace *trace,
 	}
 	profile->calls = call_for_each_function(trace->stacks.functions.count);
 	profile->weights = allocate(profile->calls->count, sizeof(*profile->weights));
+	if (trace_has_scripts(trace))
+		profile->moved_costs = move_costs(&trace->stacks, weights);
 
 	struct kin *kin = charge_selves(profile, weights);
 

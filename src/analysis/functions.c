@@ -2,6 +2,52 @@
 
 #include <math.h>
 
+bool
+trace_has_scripts(const struct trace *trace)
+{
+	array_each (function, &trace->stacks.functions)
+		if (function->flags & FUNCTION_SCRIPT)
+			return true;
+	return false;
+}
+
+/* For each function, the self that it takes over from others, or gives up. */
+static double *
+move_costs(const struct profile *profile)
+{
+	const struct stacks *stacks = &profile->trace->stacks;
+	const struct calls *calls = profile->calls;
+	function_id *bearers = allocate(calls->count, sizeof(*bearers));
+	double *moved = allocate(stacks->functions.count, sizeof(*moved));
+
+	for (size_t id = 1; id < calls->count; id++) {
+		struct call call = calls->nodes[id];
+
+		bearers[id] = cost_bearer(stacks, bearers[call.parent], call.function);
+		if (bearers[id] != call.function) {
+			moved[bearers[id]] += profile->weights[id].self;
+			moved[call.function] -= profile->weights[id].self;
+		}
+	}
+	free(bearers);
+	return moved;
+}
+
+static void
+add_costs(struct function_list *list, const struct profile *profile)
+{
+	double *made = !profile->moved_costs && trace_has_scripts(list->trace) ? move_costs(profile)
+									       : NULL;
+	const double *moved = made ? made : profile->moved_costs;
+
+	array_each (row, &list->rows) {
+		row->cost =
+			settle_change(row->self + (moved ? moved[row->function] : 0), row->self);
+		list->has_costs |= row->cost != row->self;
+	}
+	free(made);
+}
+
 struct function_list
 list_functions(const struct profile *profile)
 {
@@ -44,6 +90,7 @@ list_functions(const struct profile *profile)
 		id++;
 	}
 	free(seen);
+	add_costs(&list, profile);
 	return list;
 }
 
@@ -82,6 +129,8 @@ compare_function_rows(const struct function_list *list, const struct function_we
 	int by_self = COMPARE(fabs(b->self), fabs(a->self));
 	int by_total = COMPARE(fabs(b->total), fabs(a->total));
 
+	if (list->order == ORDER_COST && fabs(a->cost) != fabs(b->cost))
+		return COMPARE(fabs(b->cost), fabs(a->cost));
 	if (list->order == ORDER_NAME || (!by_self && !by_total))
 		return compare_functions(list->trace, a->function, b->function);
 	if (list->order == ORDER_TOTAL)

@@ -7,7 +7,10 @@
 struct function_weight {
 	double self;
 	double total; /* Counts a sample once, however often the function recurs in it. */
-	double before_self, before_total; /* In a diff, where the two above are changes. */
+	/* Its self, and that of the native code that it called. Native code keeps only what no
+	 * script called, so the costs add up as the selves do. */
+	double cost;
+	double before_self, before_total; /* In a diff, where the three above are changes. */
 	function_id function;
 	frame_id frame; /* That of its heaviest call. */
 };
@@ -17,6 +20,7 @@ enum function_order {
 	ORDER_SELF,
 	ORDER_TOTAL,
 	ORDER_NAME,
+	ORDER_COST,
 	ORDER_COUNT,
 };
 
@@ -24,8 +28,22 @@ struct function_list {
 	const struct trace *trace;
 	ARRAY(struct function_weight) rows;
 	enum function_order order; /* Set it before the first sort. */
+	bool has_costs;            /* Some cost is not the self. */
 	bool *placed; /* For each row, whether it is in its place. NULL before the first sort. */
 };
+
+/* Whether the trace has functions that a virtual machine runs. */
+bool trace_has_scripts(const struct trace *trace);
+
+/* Who bears the cost of `function`, given who bears its caller's, or 0 at a root. */
+static inline function_id
+cost_bearer(const struct stacks *stacks, function_id callers, function_id function)
+{
+	const struct function *functions = stacks->functions.items;
+
+	return functions[callers].flags & ~functions[function].flags & FUNCTION_SCRIPT ? callers
+										       : function;
+}
 
 /* Every function in the selected stacks, in no useful order. */
 struct function_list list_functions(const struct profile *profile);

@@ -1,7 +1,5 @@
 #include "analysis/lines.h"
 
-#include "analysis/functions.h"
-
 #include <math.h>
 
 /* A step that is a frame of the function. Numbered depth first, the steps within it are those from
@@ -17,21 +15,58 @@ struct visits {
 };
 
 struct step_sum {
-	double self, total;
+	double self, total, before;
 	uint32_t below; /* The steps within it. */
 	uint32_t next;  /* The depth-first number for its next child. */
+	bool holds;     /* The function is on its path. */
 	bool used;
 };
 
-/* Adds up the stacks that hold the function, or with `sign` -1 takes them off. */
+struct line_walk {
+	const struct stacks *stacks;
+	const struct shape *shape;
+	function_id function;
+	bool expands;
+	frame_id *copies; /* For each frame, the first of its inlinees that is the function. */
+	struct step_sum *sums;
+};
+
 static void
-charge_steps(struct step_sum *sums, const struct calls *calls, const bool *within,
-	     const double *weights, int sign)
+find_function(struct line_walk *walk)
 {
-	for (stack_id id = 1; weights && id < calls->stack_count; id++) {
-		if (weights[id] != 0 && within[calls->of_stack[id]]) {
-			sums[shape_end(&calls->shape, id)].self += sign * weights[id];
-			sums[shape_end(&calls->shape, id)].used = true;
+	const struct stacks *stacks = walk->stacks;
+
+	for (frame_id id = 1; walk->expands && id < stacks->frames.count; id++) {
+		frame_id inner = stacks->frames.items[id].inlinee;
+
+		walk->copies[id] = stacks->frames.items[inner].function == walk->function
+					   ? inner
+					   : walk->copies[inner];
+	}
+	for (stack_id id = 1; id < stacks->nodes.count; id++) {
+		struct step step = shape_step(walk->shape, stacks, id);
+
+		walk->sums[id].holds = walk->sums[step.parent].holds ||
+				       step.function == walk->function ||
+				       walk->copies[step_frame(stacks, id, step)];
+	}
+}
+
+/* Adds up the stacks that hold the function. `before` may be NULL. */
+static void
+charge_steps(struct line_walk *walk, const double *after, const double *before)
+{
+	for (stack_id id = 1; id < walk->stacks->nodes.count; id++) {
+		double earlier = before ? before[id] : 0;
+		struct step_sum *sum;
+
+		if (after[id] == 0 && earlier == 0)
+			continue;
+		sum = &walk->sums[shape_end(walk->shape, id)];
+		if (sum->holds) {
+			sum->self += after[id] - earlier;
+			sum->before += earlier;
+			sum->used = true;
 		}
 	}
 }
@@ -46,67 +81,79 @@ add_totals(struct step_sum *sums, const struct stacks *stacks, const struct shap
 			continue;
 		sums[id].total += sums[id].self;
 		parent->total += sums[id].total;
+		parent->before += sums[id].before;
 		parent->below += sums[id].below + 1;
 		parent->used = true;
 	}
 }
 
-static struct visits
-list_visits(struct step_sum *sums, const struct stacks *stacks, const struct shape *shape,
-	    function_id function)
+static struct line_weight
+weight_of_frame(const struct line_walk *walk, const struct step_sum *sum, frame_id id)
 {
+	const struct stacks *stacks = walk->stacks;
+	const struct frame *frame = &stacks->frames.items[id];
+	function_id inlinee = walk->expands ? stacks->frames.items[frame->inlinee].function : 0;
+
+	return (struct line_weight){
+		.self = inlinee ? 0 : sum->self,
+		.total = sum->total,
+		.before = sum->before,
+		.inlinee = inlinee,
+		.file = frame->file ? frame->file : stacks->functions.items[walk->function].file,
+		.line = frame->line,
+	};
+}
+
+static struct visits
+list_visits(const struct line_walk *walk)
+{
+	struct step_sum *sums = walk->sums;
 	struct visits visits = { 0 };
 
-	for (stack_id id = 1; id < stacks->nodes.count; id++) {
-		struct step step = shape_step(shape, stacks, id);
-		const struct frame *frame;
+	for (stack_id id = 1; id < walk->stacks->nodes.count; id++) {
+		struct step step = shape_step(walk->shape, walk->stacks, id);
+		frame_id frame = step_frame(walk->stacks, id, step);
 		struct visit visit;
 
 		if (!sums[id].used)
 			continue;
-		frame = &stacks->frames.items[step_frame(stacks, id, step)];
 		visit.first = sums[step.parent].next;
 		sums[id].next = visit.first + 1;
 		sums[step.parent].next = visit.end = visit.first + 1 + sums[id].below;
-		if (step.function != function)
-			continue;
-		visit.weight = (struct line_weight){
-			.self = sums[id].self,
-			.total = sums[id].total,
-			.file = frame->file ? frame->file : stacks->functions.items[function].file,
-			.line = frame->line,
-		};
-		array_push(&visits, visit);
+		if (step.function == walk->function) {
+			visit.weight = weight_of_frame(walk, &sums[id], frame);
+			array_push(&visits, visit);
+		}
+		while ((frame = walk->copies[frame])) {
+			visit.weight = weight_of_frame(walk, &sums[id], frame);
+			array_push(&visits, visit);
+		}
 	}
 	return visits;
 }
 
-/* The selection's weight on each step, or in a diff its change. NULL where walk_samples() fails. */
-static struct step_sum *
-weigh_steps(const struct trace *trace, const struct calls *calls, const struct selection *selection,
-	    function_id function, struct progress *progress, struct error *error)
+/* Gives each step the selection's weight, or in a diff its change. */
+static bool
+weigh_steps(struct line_walk *walk, const struct trace *trace, const struct selection *selection,
+	    struct progress *progress, struct error *error)
 {
 	struct sample_tally tally;
 	struct diff diff;
-	struct step_sum *sums = NULL;
-	bool is_diff = selection_is_diff(selection, trace);
+	bool is_diff = selection_is_diff(selection, trace), done;
 	double *after = weigh_stacks(trace, selection, &tally, progress, error), *before = NULL;
 
 	if (after && is_diff)
-		before = weigh_baseline(trace, selection, after, calls->stack_count, &diff,
+		before = weigh_baseline(trace, selection, after, trace->stacks.nodes.count, &diff,
 					progress, error);
-	if (is_diff ? before : after) {
-		bool *within = calls_within(calls, function);
-
-		sums = allocate(calls->stack_count, sizeof(*sums));
-		charge_steps(sums, calls, within, after, 1);
-		charge_steps(sums, calls, within, before, -1);
-		add_totals(sums, &trace->stacks, &calls->shape);
-		free(within);
+	done = (is_diff ? before : after) != NULL;
+	if (done) {
+		find_function(walk);
+		charge_steps(walk, after, before);
+		add_totals(walk->sums, walk->stacks, walk->shape);
 	}
 	free(before);
 	free(after);
-	return sums;
+	return done;
 }
 
 static int
@@ -140,7 +187,10 @@ merge_visits(struct function_lines *lines, struct visits *visits)
 		}
 		lines->self += visit->weight.self;
 		array_last(&lines->rows)->self += visit->weight.self;
+		if (visit->weight.inlinee)
+			array_last(&lines->rows)->inlinee = visit->weight.inlinee;
 		if (visit->first >= counted) {
+			array_last(&lines->rows)->before += visit->weight.before;
 			array_last(&lines->rows)->total += visit->weight.total;
 			counted = visit->end;
 		}
@@ -164,22 +214,27 @@ weigh_lines(struct function_lines *lines, const struct trace *trace, const struc
 {
 	const struct stacks *stacks = &trace->stacks;
 	const struct line_weight *hottest = NULL;
-	struct step_sum *sums = weigh_steps(trace, calls, selection, function, progress, error);
-	struct visits visits;
+	struct line_walk walk = {
+		.stacks = stacks,
+		.shape = &calls->shape,
+		.function = function,
+		.expands = !selection->no_inline,
+		.copies = allocate(stacks->frames.count, sizeof(*walk.copies)),
+		.sums = allocate(stacks->nodes.count, sizeof(*walk.sums)),
+	};
+	bool done = weigh_steps(&walk, trace, selection, progress, error);
+	struct visits visits = done ? list_visits(&walk) : (struct visits){ 0 };
 
-	*lines = (struct function_lines){ 0 };
-	if (!sums)
-		return false;
-	visits = list_visits(sums, stacks, &calls->shape, function);
-	lines->total = sums[0].total;
+	*lines = (struct function_lines){ .total = walk.sums[0].total };
 	merge_visits(lines, &visits);
 	array_each (row, &lines->rows)
 		if (row->file && (!hottest || is_hotter(row, hottest)))
 			hottest = row;
 	lines->file = hottest ? hottest->file : stacks->functions.items[function].file;
 	array_free(&visits);
-	free(sums);
-	return true;
+	free(walk.sums);
+	free(walk.copies);
+	return done;
 }
 
 bool

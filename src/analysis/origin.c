@@ -3,6 +3,7 @@
 #include "analysis/packages.h"
 #include "base/regex.h"
 #include "base/text.h"
+#include "model/vm.h"
 
 #include <stdio.h>
 
@@ -21,6 +22,7 @@ struct origins {
 	string_id *files;     /* For each function, its file or one of its frames'. */
 	bool has_local_crate; /* So the application's files are known. */
 	bool is_rust;
+	bool is_machine; /* A virtual machine logged its code, so what is not script is its own. */
 	atomic_uchar *verdicts; /* For each function, its origin plus one; 0 until it is judged. */
 };
 
@@ -114,6 +116,7 @@ origins_new(const struct trace *trace, const char *own)
 	origins->files = allocate(trace->stacks.functions.count, sizeof(*origins->files));
 	origins->verdicts = allocate(trace->stacks.functions.count, sizeof(*origins->verdicts));
 	origins->is_rust = is_mostly_rust(trace);
+	origins->is_machine = trace_role_type(trace, ROLE_CODE);
 	array_each (frame, &trace->stacks.frames)
 		weigh_frame(origins, frame, seen);
 	free(seen);
@@ -207,6 +210,12 @@ guess(const struct origins *origins, function_id id)
 		return (struct package){ ORIGIN_KERNEL, { "kernel", 6 } };
 	if (library.origin != ORIGIN_OWN)
 		return library;
+	if (origins->is_machine && function->flags & FUNCTION_SCRIPT)
+		return package_of_file(trace_text(trace, origins->files[id]));
+	if (origins->is_machine && !ends_with(trace_text(trace, function->library), ".node"))
+		return (struct package){ ORIGIN_RUNTIME, library.name.size
+								 ? library.name
+								 : (struct piece){ "v8", 2 } };
 	if (function->flags & FUNCTION_UNNAMED)
 		return (struct package){ ORIGIN_DEPENDENCY, library.name };
 	roots = name_roots(name);

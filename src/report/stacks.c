@@ -107,6 +107,7 @@ origins_for_table(const struct report *report)
 static void
 write_functions(const struct report *report, const struct profile *profile)
 {
+	struct function_list list = list_functions(profile);
 	const struct heading headings[] = {
 		{ "name", NULL },
 		{ "self", "SELF" },
@@ -117,6 +118,9 @@ write_functions(const struct report *report, const struct profile *profile)
 		{ NULL, share_title(profile) },
 		diff_heading(profile, "total_before", NULL),
 		diff_heading(profile, "total_after", NULL),
+		{ trace_has_scripts(report->trace) ? "cost" : NULL,
+		  list.has_costs ? "COST" : NULL },
+		{ NULL, list.has_costs ? share_title(profile) : NULL },
 		{ "file", NULL },
 		{ "line", NULL },
 		{ "library", NULL },
@@ -125,11 +129,9 @@ write_functions(const struct report *report, const struct profile *profile)
 	};
 	const struct trace *trace = report->trace;
 	struct buffer label = { 0 };
-	struct function_list list;
 	struct origins *origins;
 	struct rows *rows;
 
-	list = list_functions(profile);
 	sort_functions(&list, report->output.limit ? report->output.limit : list.rows.count);
 	origins = origins_for_table(report);
 	rows = rows_begin(&report->output, headings, COUNT_OF(headings));
@@ -142,6 +144,7 @@ write_functions(const struct report *report, const struct profile *profile)
 		write_sides(rows, profile, row->before_self, row->self);
 		write_weight(rows, profile, row->total);
 		write_sides(rows, profile, row->before_total, row->total);
+		write_weight(rows, profile, row->cost);
 		write_place(rows, trace, function, function->file, function->line);
 		buffer_truncate(&label, 0);
 		write_label(rows, trace, origins, row->function, &label, "");

@@ -16,6 +16,8 @@ keys K
 expect 'Self +\+300 samples against the baseline'
 keys q
 show_view Calls
+expect 'total +before +after +self'
+expect '^> +\+300 +100 +400 +\+300 .*parse'
 expect ' \+280 samples net '
 show_view Flame
 expect '\+300 parse'
@@ -41,4 +43,11 @@ expect_line 1 'vs 0.00 s – 0.40 s'
 expect '\[Functions\]'
 expect ' in 400 ms → 9 in 200 ms, per second'
 expect 'samples/s net'
+keys '<C-w>j<C-w>j'
+show_view Calls
+expect '^ after '
+show_view Chart
+expect 'after only'
+show_view Source
+expect 'total +before +after +self'
 quit

@@ -33,6 +33,7 @@ UNIT_TESTS += tests/unit/outline_test
 UNIT_TESTS += tests/unit/regex_test
 UNIT_TESTS += tests/unit/tree_test
 UNIT_TESTS += tests/unit/function_views_test
+UNIT_TESTS += tests/unit/code_views_test
 UNIT_TESTS += tests/unit/source_test
 UNIT_TESTS += tests/unit/transform_test
 SHELL_TESTS += tests/unit/faults_test.sh

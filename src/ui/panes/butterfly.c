@@ -4,6 +4,7 @@
 #include "analysis/activity.h"
 #include "analysis/names.h"
 #include "analysis/timeline.h"
+#include "ui/panes/code_words.h"
 #include "ui/panes/function_view.h"
 #include "ui/panes/workers.h"
 
@@ -11,7 +12,7 @@
 
 struct butterfly_view {
 	struct function_view base;
-	struct query activity;
+	struct query activity, compilations;
 	struct butterfly butterfly;
 	struct wing_rows rows; /* Empty if there is no centre. */
 	function_id centre;
@@ -113,7 +114,9 @@ ask_activity(struct butterfly_view *view)
 	struct activity_request request = { session->state.window, timeline_of(session)->cells,
 					    view->centre };
 
-	view->activity.background = true;
+	view->activity.background = view->compilations.background = true;
+	if (trace_role_type(session->trace, ROLE_CODE))
+		ask_compilations(&view->base.pane, &view->compilations, view->centre);
 	pane_ask(&view->base.pane, &view->activity,
 		 &(struct question){
 			 .type = &activity_query,
@@ -132,9 +135,16 @@ has_strip(const struct pane *pane)
 }
 
 static bool
+has_code_marks(const struct pane *pane)
+{
+	return has_strip(pane) && pane->height > 4 &&
+	       trace_role_type(pane->session->trace, ROLE_CODE);
+}
+
+static bool
 has_headings(const struct pane *pane)
 {
-	return pane->height > 4 + has_strip(pane);
+	return pane->height > 4 + has_strip(pane) + has_code_marks(pane);
 }
 
 static void
@@ -143,7 +153,7 @@ update(struct pane *pane)
 	struct butterfly_view *view = view_of(pane);
 	bool changed = view_ask(&view->base);
 
-	pane->list.header = has_strip(pane) + has_headings(pane);
+	pane->list.header = has_strip(pane) + has_code_marks(pane) + has_headings(pane);
 	list_fit(&pane->list, pane->height);
 	if (pane_follow(pane) || changed)
 		find_centre(view);
@@ -162,8 +172,46 @@ free_view(struct pane *pane)
 	array_free(&view_of(pane)->rows);
 }
 
-/* When the centre ran, under the timeline's own cells. What the selection leaves out is faint.
- * Marks for events that belong to the function go on top of these cells. */
+static void
+draw_mark(const struct butterfly_view *view, const struct canvas *canvas, int64_t time,
+	  unsigned style, char letter)
+{
+	struct activity_request request =
+		((const struct activity *) view->activity.result)->request;
+	int cell = window_locate(request.window, request.cells, time);
+
+	if (cell >= 0 && cell < request.cells)
+		canvas_printf(canvas, timeline_of(view->base.pane.session)->gutter + cell, 1, style,
+			      "%c", letter);
+}
+
+/* Each compilation by its tier's initial, and each deopt. Where they share a cell, a deopt that is
+ * a fault comes out on top. */
+static void
+draw_code_marks(const struct butterfly_view *view, const struct canvas *canvas)
+{
+	const struct trace *trace = view->base.pane.session->trace;
+	const struct table *codes = &trace_role_type(trace, ROLE_CODE)->rows;
+	const struct event_type *deopts = trace_role_type(trace, ROLE_DEOPT);
+	const struct compilations *compilations = view->compilations.result;
+
+	canvas_text(canvas, 1, 1, timeline_of(view->base.pane.session)->gutter - 2, STYLE_FAINT,
+		    "code");
+	if (!compilations || compilations->function != view->centre || !view->activity.result)
+		return;
+	array_each (row, &compilations->deopts)
+		draw_mark(view, canvas, table_get(&deopts->rows, EVENT_TIME, *row), STYLE_FAINT,
+			  'd');
+	array_each (row, &compilations->rows)
+		draw_mark(view, canvas, table_get(codes, EVENT_TIME, row->code), STYLE_ACCENT,
+			  *event_string(trace, codes, CODE_TIER, row->code));
+	array_each (row, &compilations->deopts)
+		if (table_get(&deopts->rows, DEOPT_ROUTINE, *row) <= 0)
+			draw_mark(view, canvas, table_get(&deopts->rows, EVENT_TIME, *row),
+				  STYLE_ALERT, 'D');
+}
+
+/* When the centre ran, under the timeline's own cells. What the selection leaves out is faint. */
 static void
 draw_strip(const struct butterfly_view *view, const struct canvas *canvas)
 {
@@ -172,7 +220,8 @@ draw_strip(const struct butterfly_view *view, const struct canvas *canvas)
 	struct range selected = session->state.selection.range;
 	int x = timeline_of(session)->gutter;
 
-	canvas_text(canvas, 1, 0, x - 2, STYLE_FAINT, "ran");
+	canvas_text(canvas, 1, 0, x - 2, STYLE_FAINT,
+		    view->butterfly.profile->is_diff ? "after" : "ran");
 	if (!activity || activity->request.function != view->centre)
 		return;
 	for (int cell = 0; cell < activity->request.cells; cell++) {
@@ -208,6 +257,7 @@ draw_row(const struct butterfly_view *view, const struct canvas *canvas, size_t 
 	int y = list_line(&view->base.pane.list, row);
 	int x = draw_figure(canvas, 1, y, widths, profile, node->total);
 
+	x = draw_sides(canvas, x, y, widths, profile, node->before, node->total);
 	widths.share = 0;
 	if (node->wing == WING_CALLEES)
 		draw_figure(canvas, x, y, widths, profile, node->self);
@@ -239,10 +289,13 @@ draw(struct pane *pane, const struct canvas *canvas)
 	steps = cursor_node(pane)->indent / step;
 	if (has_strip(pane))
 		draw_strip(view, canvas);
+	if (has_code_marks(pane))
+		draw_code_marks(view, canvas);
 	if (has_headings(pane)) {
 		int y = pane->list.header - 1;
 		int x = draw_figure_heading(canvas, 1, y, widths, "total");
 
+		x = draw_side_headings(canvas, x, y, widths, view->butterfly.profile);
 		canvas_printf(canvas, x, y, STYLE_HEADING, "%*s  callers above %s, callees below",
 			      widths.value, "self", glyph_text(canvas->ascii, GLYPH_BULLET));
 	}
@@ -373,6 +426,7 @@ details(struct pane *pane, struct buffer *out)
 	if (node->wing == WING_CALLERS)
 		buffer_printf(out, "\nThe figures are those of %s when reached from here.\n",
 			      function_name(pane->session->trace, view_of(pane)->centre));
+	describe_tiers(out, pane, view_of(pane)->butterfly.profile, node->function);
 }
 
 static void

@@ -1,5 +1,6 @@
 /* The stack chart. Its rows are depths, and it takes its axis, panning and zooming from the
  * timeline. */
+#include "analysis/diff.h"
 #include "analysis/origin.h"
 #include "ui/panes/chart_queries.h"
 #include "ui/panes/chart_view.h"
@@ -217,6 +218,8 @@ title(struct pane *pane, UNUSED struct buffer *left, struct buffer *right)
 	buffer_add(right, track_label(view->chart->trace, view->chart->track).text);
 	if (busy->count > 1)
 		buffer_printf(right, " (%zu of %zu)", track_rank(view) + 1, busy->count);
+	if (selection_is_diff(&pane->session->state.selection, pane->session->trace))
+		buffer_printf(right, " %s after only", separator);
 	if (view->same_widths)
 		buffer_printf(right, " %s same widths", separator);
 }

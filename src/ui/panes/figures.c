@@ -16,7 +16,7 @@ format_weight(const struct profile *profile, double value)
 struct figure_widths
 figure_widths(const struct profile *profile)
 {
-	enum unit unit = profile->metric->unit;
+	enum unit unit = profile->metric ? profile->metric->unit : UNIT_SAMPLES;
 	double most =
 		profile->magnitude + fabs(profile->weights ? profile->weights[0].before_total : 0);
 	int widest = (int) strlen(format_value(unit, most).text);
@@ -85,7 +85,7 @@ draw_sides(const struct canvas *canvas, int x, int y, struct figure_widths width
 	return x;
 }
 
-static void
+void
 describe_figure(struct buffer *out, const struct profile *profile, const char *title, double value)
 {
 	enum unit unit = profile->metric->unit;
@@ -106,6 +106,8 @@ describe_figure(struct buffer *out, const struct profile *profile, const char *t
 void
 describe_figures(struct buffer *out, const struct profile *profile, double total, double self)
 {
+	if (!profile->metric)
+		return;
 	describe_figure(out, profile, "Total", total);
 	buffer_add(out, "\n");
 	describe_figure(out, profile, "Self", self);

@@ -28,6 +28,10 @@ int draw_side_headings(const struct canvas *canvas, int x, int y, struct figure_
 int draw_sides(const struct canvas *canvas, int x, int y, struct figure_widths widths,
 	       const struct profile *profile, double before, double change);
 
+/* Appends "Title    3 of 40 samples". */
+void describe_figure(struct buffer *out, const struct profile *profile, const char *title,
+		     double value);
+
 /* Appends a line for each, with no newline after the last. */
 void describe_figures(struct buffer *out, const struct profile *profile, double total, double self);
 

@@ -1,10 +1,12 @@
 #include "ui/panes/function_view.h"
 
+#include "analysis/functions.h"
 #include "analysis/names.h"
 #include "analysis/origin.h"
 #include "analysis/tree.h"
 #include "base/regex.h"
 #include "base/text.h"
+#include "model/vm.h"
 
 #include <math.h>
 
@@ -28,6 +30,18 @@ view_is_stale(const struct function_view *view)
 	return view->calls.pending || view->tree.pending;
 }
 
+/* The function that bears the cost of a call node's self. */
+static function_id
+bearer_of(const struct profile *profile, call_id call)
+{
+	const struct call *nodes = profile->calls->nodes;
+	function_id bearer = nodes[call].function;
+
+	for (; call; call = nodes[call].parent)
+		bearer = cost_bearer(&profile->trace->stacks, nodes[call].function, bearer);
+	return bearer;
+}
+
 function_id
 view_chosen(const struct function_view *view)
 {
@@ -35,7 +49,7 @@ view_chosen(const struct function_view *view)
 	const struct state *state = &view->pane.session->state;
 	const struct trace *trace = view->pane.session->trace;
 	string_id name = state->function ? strings_find(&trace->strings, state->function) : 0;
-	function_id chosen = 0;
+	call_id chosen = 0;
 	double heaviest = -1;
 
 	for (call_id call = 1; profile && call < profile->calls->count; call++) {
@@ -50,10 +64,34 @@ view_chosen(const struct function_view *view)
 			return function;
 		if (size > heaviest) {
 			heaviest = size;
-			chosen = function;
+			chosen = call;
 		}
 	}
-	return chosen;
+	if (!chosen)
+		return 0;
+	return state->function ? profile->calls->nodes[chosen].function
+			       : bearer_of(profile, chosen);
+}
+
+function_id
+view_chosen_anyway(const struct function_view *view)
+{
+	const struct session *session = view->pane.session;
+	const struct state *state = &session->state;
+
+	if (trace_role_type(session->trace, ROLE_CODE) && state->function &&
+	    state->namesake < session->trace->stacks.functions.count &&
+	    strcmp(function_name(session->trace, state->namesake), state->function) == 0)
+		return state->namesake;
+	return view_chosen(view);
+}
+
+const struct profile *
+view_any_profile(const struct function_view *view)
+{
+	const struct tree *tree = view->tree.result;
+
+	return tree ? &tree->profile : NULL;
 }
 
 void

@@ -21,9 +21,16 @@ const struct profile *view_profile(const struct function_view *view);
 /* Whether the profile is still that of an earlier selection. */
 bool view_is_stale(const struct function_view *view);
 
-/* The function that the state has chosen, or with no choice the one with the heaviest self. 0 if
+/* The function that the state has chosen, or with no choice whichever bears the heaviest self. 0 if
  * the profile lacks it. Costs a pass over the call nodes. */
 function_id view_chosen(const struct function_view *view);
+
+/* The same, but where code is recorded a function needs no samples: it may have been inlined
+ * everywhere, or deoptimised between two of them. */
+function_id view_chosen_anyway(const struct function_view *view);
+
+/* The profile even if it is empty, for such a function. */
+const struct profile *view_any_profile(const struct function_view *view);
 
 /* For a pane_type: the metric and the selection's total. */
 void view_title(struct pane *pane, struct buffer *left, struct buffer *right);

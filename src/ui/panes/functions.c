@@ -2,6 +2,7 @@
 #include "analysis/functions.h"
 
 #include "analysis/tree.h"
+#include "ui/panes/code_words.h"
 #include "ui/panes/function_view.h"
 
 enum {
@@ -15,7 +16,7 @@ struct functions_view {
 	bool lost; /* The list has changed under the cursor. */
 };
 
-static const char *const order_names[ORDER_COUNT] = { "self", "total", "name" };
+static const char *const order_names[ORDER_COUNT] = { "self", "total", "name", "cost" };
 
 static void *
 run_list(const struct query_input *input, UNUSED struct progress *progress,
@@ -71,6 +72,19 @@ go_to_function(struct functions_view *view, function_id function)
 }
 
 static void
+init(struct pane *pane)
+{
+	view_of(pane)->order = ORDER_COST;
+}
+
+/* Where every cost is the self, there is no such column to speak of. */
+static enum function_order
+shown_order(const struct function_list *list, enum function_order order)
+{
+	return order == ORDER_COST && !(list && list->has_costs) ? ORDER_SELF : order;
+}
+
+static void
 update(struct pane *pane)
 {
 	struct functions_view *view = view_of(pane);
@@ -96,15 +110,25 @@ update(struct pane *pane)
 	view->lost = false;
 }
 
+/* Beside the cost, the self gives up its share to leave room for names. */
+static struct figure_widths
+self_widths(const struct function_list *list, struct figure_widths widths)
+{
+	return (struct figure_widths){ widths.value, list->has_costs ? 0 : widths.share };
+}
+
 static void
 draw_headings(const struct canvas *canvas, struct figure_widths widths,
-	      const struct profile *profile, enum function_order order)
+	      const struct profile *profile, const struct function_list *list)
 {
-	int x = draw_figure_heading(canvas, 1, 0, widths, "self");
+	enum function_order order = shown_order(list, list->order);
+	int x = list->has_costs ? draw_figure_heading(canvas, 1, 0, widths, "cost") : 1;
 
+	x = draw_figure_heading(canvas, x, 0, self_widths(list, widths), "self");
 	x = draw_side_headings(canvas, x, 0, widths, profile);
 	x = draw_figure_heading(canvas, x, 0, widths, "total");
-	canvas_printf(canvas, x + 2, 0, STYLE_HEADING, "function, by %s", order_names[order]);
+	canvas_printf(canvas, x + 2, 0, STYLE_HEADING, "function, by %s%s", order_names[order],
+		      order == ORDER_COST ? " (self + native callees)" : "");
 }
 
 static void
@@ -121,12 +145,13 @@ draw(struct pane *pane, const struct canvas *canvas)
 	}
 	widths = figure_widths(profile);
 	if (pane->list.header > 0)
-		draw_headings(canvas, widths, profile, list->order);
+		draw_headings(canvas, widths, profile, list);
 	for (size_t place = pane->list.top; place < list_end(&pane->list); place++) {
 		const struct function_weight *row = function_at(list, place);
-		int y = list_line(&pane->list, place),
-		    x = draw_figure(canvas, 1, y, widths, profile, row->self);
+		int y = list_line(&pane->list, place);
+		int x = list->has_costs ? draw_figure(canvas, 1, y, widths, profile, row->cost) : 1;
 
+		x = draw_figure(canvas, x, y, self_widths(list, widths), profile, row->self);
 		x = draw_sides(canvas, x, y, widths, profile, row->before_self, row->self);
 		x = draw_figure(canvas, x, y, widths, profile, row->total);
 		view_draw_function(&view->base, canvas, x + 2, y, row->function, row->frame, "", 0);
@@ -137,7 +162,9 @@ draw(struct pane *pane, const struct canvas *canvas)
 static void
 choose_order(struct pane *pane, const char *name)
 {
-	enum function_order order = *name ? 0 : (view_of(pane)->order + 1) % ORDER_COUNT;
+	enum function_order shown =
+		shown_order(view_of(pane)->functions.result, view_of(pane)->order);
+	enum function_order order = *name ? 0 : (shown + 1) % ORDER_COUNT;
 
 	while (*name && order < ORDER_COUNT && strcmp(name, order_names[order]) != 0)
 		order++;
@@ -187,10 +214,16 @@ static void
 details(struct pane *pane, struct buffer *out)
 {
 	const struct function_weight *row = cursor_row(pane);
+	const struct profile *profile = view_profile(&view_of(pane)->base);
 
-	if (row)
-		describe_function_fully(out, view_profile(&view_of(pane)->base), row->function,
-					row->frame, row->total, row->self);
+	if (!row)
+		return;
+	describe_function_fully(out, profile, row->function, row->frame, row->total, row->self);
+	if (row->cost != row->self) {
+		describe_figure(out, profile, "Cost", row->cost);
+		buffer_add(out, ", with native code charged to the script that called it\n");
+	}
+	describe_tiers(out, pane, profile, row->function);
 }
 
 static void
@@ -239,6 +272,7 @@ const struct pane_type functions_pane = {
 	.groups = GROUP_LIST,
 	.size = sizeof(struct functions_view),
 	.applies = trace_has_stacks,
+	.init = init,
 	.update = update,
 	.title = view_title,
 	.draw = draw,

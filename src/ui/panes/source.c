@@ -1,30 +1,14 @@
-/* The chosen function's source, with its weight beside each line. The rows are the lines of the
- * text, and then the strays: lines with weight that the text does not hold. */
-#include "analysis/source.h"
+/* The chosen function's source, with its weight and a virtual machine's marks beside each line. */
+#include "ui/panes/source.h"
 
-#include "analysis/lines.h"
 #include "analysis/names.h"
 #include "analysis/settings.h"
 #include "base/text.h"
-#include "ui/panes/function_view.h"
-
-#include <stdio.h>
+#include "ui/panes/code_words.h"
 
 enum {
-	TAB_WIDTH = 4,
 	PAN_WIDTH = 16,
-	MISSING_LINES = 2, /* What it takes to say that there is no text. */
-};
-
-struct source_view {
-	struct function_view base;
-	struct query lines, text;
-	function_id function;
-	bool shown;        /* The rows are of `function`, and both results are in. */
-	struct map by_row; /* A row's place in the lines, plus one. */
-	ARRAY(const struct line_weight *) strays;
-	size_t offset;  /* The cells of text that are off to the left. */
-	uint64_t reads; /* Raised to read the file again. */
+	MARKS_IN_DETAIL = 2,
 };
 
 static void *
@@ -53,50 +37,43 @@ size_of_lines(const void *lines)
 }
 
 static void *
-run_text(const struct query_input *input, UNUSED struct progress *progress,
+run_file(const struct query_input *input, UNUSED struct progress *progress,
 	 UNUSED struct error *error)
 {
-	struct source_text *source = allocate(1, sizeof(*source));
+	struct source_file *file = allocate(1, sizeof(*file));
 
-	source_load(source, input->trace, *(const string_id *) input->parameters,
-		    &input->settings->source_paths);
-	return source;
+	file->name = *(const string_id *) input->parameters;
+	file->marks = list_line_marks(input->trace, file->name);
+	source_load(&file->text, input->trace, file->name, &input->settings->source_paths);
+	return file;
 }
 
 static void
-free_text(void *source)
+free_file(void *result)
 {
-	source_free(source);
-	free(source);
+	struct source_file *file = result;
+
+	source_free(&file->text);
+	array_free(&file->marks.rows);
+	free(file);
 }
 
 static size_t
-size_of_text(const void *result)
+size_of_file(const void *result)
 {
-	const struct source_text *source = result;
+	const struct source_file *file = result;
 
-	return source->text.capacity + source->lines.capacity * sizeof(*source->lines.items);
+	return file->text.text.capacity + file->text.lines.capacity * sizeof(uint32_t) +
+	       file->marks.rows.capacity * sizeof(struct line_mark);
 }
 
 static const struct query_type lines_query = { run_lines, free_lines, size_of_lines };
-static const struct query_type text_query = { run_text, free_text, size_of_text };
+static const struct query_type file_query = { run_file, free_file, size_of_file };
 
 static struct source_view *
 view_of(struct pane *pane)
 {
 	return (struct source_view *) pane;
-}
-
-static const struct function_lines *
-lines_of(const struct source_view *view)
-{
-	return view->lines.result;
-}
-
-static const struct source_text *
-text_of(const struct source_view *view)
-{
-	return view->text.result;
 }
 
 /* NULL if the row has no weight. */
@@ -108,30 +85,59 @@ weight_at(const struct source_view *view, size_t row)
 	return place ? &lines_of(view)->rows.items[place - 1] : NULL;
 }
 
+/* Returns false if there is no such row. */
+static bool
+go_to_line(struct source_view *view, string_id file, uint32_t line)
+{
+	struct list *list = &view->base.pane.list;
+	size_t count = text_of(view)->lines.count, row = count;
+
+	if (file == file_of(view)->name && line >= 1 && line <= count)
+		row = line - 1;
+	else
+		while (row < list->count &&
+		       (source_row(view, row).file != file || source_row(view, row).line != line))
+			row++;
+	if (row == list->count)
+		return false;
+	list_go(list, row);
+	list_centre(list);
+	return true;
+}
+
 /* Goes to the hottest line that is cooler than the cursor's, or with `hotter` the reverse. From a
  * line with no weight, either way leads to the hottest. Returns false if there is none. */
 static bool
 step_by_heat(struct source_view *view, const struct line_weight *from, bool hotter)
 {
 	const struct line_weight *best = NULL;
-	struct list *list = &view->base.pane.list;
 
 	hotter &= from != NULL;
 	array_each (line, &lines_of(view)->rows)
 		if (line->line && line != from && (!from || is_hotter(line, from) == hotter) &&
 		    (!best || is_hotter(line, best) != hotter))
 			best = line;
-	if (!best)
-		return false;
-	for (size_t i = 0; i < view->strays.count; i++) {
-		if (view->strays.items[i] == best) {
-			list_go(list, text_of(view)->lines.count + i);
-			return true;
-		}
+	return best && go_to_line(view, best->file, best->line);
+}
+
+/* Marks are worth seeing even where the text is missing. */
+static void
+add_marked_strays(struct source_view *view)
+{
+	struct map listed = { 0 };
+
+	array_each (stray, &view->strays)
+		if (stray->file == file_of(view)->name)
+			map_put(&listed, stray->line, 1);
+	array_each (mark, &file_of(view)->marks.rows) {
+		if (mark->line <= text_of(view)->lines.count || map_get(&listed, mark->line) ||
+		    mark_topic(view->base.pane.session->trace, mark).function != view->function)
+			continue;
+		map_put(&listed, mark->line, 1);
+		array_push(&view->strays,
+			   (struct line_weight){ .file = file_of(view)->name, .line = mark->line });
 	}
-	list_go(list, best->line - 1);
-	list_centre(list);
-	return true;
+	map_free(&listed);
 }
 
 static void
@@ -140,7 +146,6 @@ list_rows(struct source_view *view)
 	const struct function_lines *lines = lines_of(view);
 	const struct function *function =
 		&view->base.pane.session->trace->stacks.functions.items[view->function];
-	struct list *list = &view->base.pane.list;
 	size_t count = text_of(view)->lines.count;
 
 	map_free(&view->by_row);
@@ -152,13 +157,12 @@ list_rows(struct source_view *view)
 		map_put(&view->by_row, stray ? count + view->strays.count : line->line - 1,
 			(uint64_t) (line - lines->rows.items) + 1);
 		if (stray)
-			array_push(&view->strays, line);
+			array_push(&view->strays, *line);
 	}
-	list_set_count(list, count + view->strays.count);
-	if (!step_by_heat(view, NULL, false)) {
-		list_go(list, MAX(function->line, 1) - 1);
-		list_centre(list);
-	}
+	add_marked_strays(view);
+	list_set_count(&view->base.pane.list, count + view->strays.count);
+	if (!step_by_heat(view, NULL, false) && !go_to_line(view, lines->file, function->line))
+		list_go(&view->base.pane.list, 0);
 }
 
 /* Returns whether both results are in. Clears `shown` if either has changed. */
@@ -174,7 +178,7 @@ ask(struct source_view *view)
 				  .parameters = &view->function,
 				  .parameters_size = sizeof(view->function),
 				  .basis = &view->base.calls };
-	struct question text = { .type = &text_query,
+	struct question text = { .type = &file_query,
 				 .key = hash_mix(hash_bytes(maps, strlen(maps)), view->reads),
 				 .parameters_size = sizeof(string_id) };
 
@@ -182,14 +186,8 @@ ask(struct source_view *view)
 	if (view->lines.pending || !lines_of(view))
 		return false;
 	text.parameters = &lines_of(view)->file;
-	view->shown &= !pane_ask(pane, &view->text, &text);
-	return !view->text.pending && text_of(view);
-}
-
-static bool
-has_headings(const struct source_view *view)
-{
-	return view->base.pane.height > (text_of(view)->found ? 3 : 3 + MISSING_LINES);
+	view->shown &= !pane_ask(pane, &view->file, &text);
+	return !view->file.pending && text_of(view);
 }
 
 static void
@@ -197,27 +195,31 @@ update(struct pane *pane)
 {
 	struct source_view *view = view_of(pane);
 	bool changed = view_ask(&view->base);
+	const struct visit *visit;
 
 	if (pane_follow(pane) || changed)
-		view->function = view_chosen(&view->base);
+		view->function = view_chosen_anyway(&view->base);
 	if (!view->function || view_is_stale(&view->base) || !view->base.calls.result ||
-	    !ask(view)) {
+	    !view_any_profile(&view->base) || !ask(view)) {
 		view->shown = false;
 		list_set_count(&pane->list, 0);
 		return;
 	}
-	pane->list.header = has_headings(view) + (text_of(view)->found ? 0 : MISSING_LINES);
+	pane->list.header = source_has_headings(view) + (text_of(view)->found ? 0 : MISSING_LINES);
 	list_fit(&pane->list, pane->height);
 	if (!view->shown)
 		list_rows(view);
 	view->shown = true;
+	if ((visit = pane_arrival(pane)) && visit->topic.line)
+		go_to_line(view, visit->topic.file, visit->topic.line);
 	pane_choose(pane, view->function);
 }
 
 static bool
 applies(const struct trace *trace)
 {
-	return trace_has_stacks(trace) && trace_has_lines(trace);
+	return (trace_has_stacks(trace) || trace_role_type(trace, ROLE_CODE)) &&
+	       trace_has_lines(trace);
 }
 
 static void
@@ -225,120 +227,6 @@ free_view(struct pane *pane)
 {
 	map_free(&view_of(pane)->by_row);
 	array_free(&view_of(pane)->strays);
-}
-
-/* Appends the cells [first, first + width) of a line, made safe and with its tabs expanded. */
-static void
-add_cells(struct buffer *out, const char *line, size_t first, size_t width)
-{
-	for (size_t cell = 0; *line && cell < first + width;) {
-		const char *start = line;
-		size_t cells = (size_t) text_next(&line).width;
-
-		if (*start == '\t')
-			cells = TAB_WIDTH - cell % TAB_WIDTH;
-		if (*start != '\t' && cell >= first)
-			buffer_append(out, start, (size_t) (line - start));
-		else if (cell + cells > first)
-			buffer_printf(out, "%*s", (int) (cell + cells - MAX(cell, first)), "");
-		cell += cells;
-	}
-}
-
-/* Appends "file:line" for any row. */
-static void
-add_position(struct buffer *out, const struct source_view *view, size_t row)
-{
-	const struct line_weight *weight = weight_at(view, row);
-	const char *file = trace_text(view->base.pane.session->trace,
-				      weight ? weight->file : lines_of(view)->file);
-
-	if (weight && !weight->line)
-		buffer_add(out, "(no line recorded)");
-	else
-		buffer_printf(out, "%s:%zu", base_name(file), weight ? weight->line : row + 1);
-}
-
-static void
-draw_row(const struct source_view *view, const struct canvas *canvas, size_t row,
-	 struct figure_widths widths)
-{
-	const struct profile *profile = view_profile(&view->base);
-	const struct line_weight *weight = weight_at(view, row);
-	size_t count = text_of(view)->lines.count;
-	int y = list_line(&view->base.pane.list, row), x = 1 + 2 * widths.value + widths.share;
-	struct buffer text = { 0 };
-
-	if (weight)
-		draw_figure(canvas, draw_figure(canvas, 1, y, widths, profile, weight->total), y,
-			    (struct figure_widths){ widths.value, 0 }, profile, weight->self);
-	if (row < count) {
-		x = canvas_printf(canvas, x, y, STYLE_FAINT, "  %*zu ",
-				  snprintf(NULL, 0, "%zu", count), row + 1);
-		add_cells(&text, source_line(text_of(view), row + 1), view->offset,
-			  (size_t) canvas->width);
-	} else {
-		x += 2;
-		add_position(&text, view, row);
-	}
-	canvas_name(canvas, x, y, canvas->width - x, weight ? STYLE_BOLD : STYLE_PLAIN,
-		    buffer_text(&text));
-	buffer_free(&text);
-}
-
-static void
-draw_missing(const struct source_text *source, const struct canvas *canvas)
-{
-	if (source->tried.count == 0) {
-		canvas_printf(canvas, 1, 0, STYLE_WARNING, "No source file is recorded for this.");
-		canvas_printf(canvas, 1, 1, STYLE_FAINT,
-			      "Lines need debug information when recording; gd goes back");
-		return;
-	}
-	canvas_printf(canvas, 1, 0, STYLE_WARNING, "Tried %s", source->tried.items[0]);
-	canvas_printf(canvas, 1, 1, STYLE_FAINT,
-		      ":map-source FROM=TO says where the source is; K lists the paths tried");
-}
-
-static void
-draw_headings(const struct source_view *view, const struct canvas *canvas,
-	      struct figure_widths widths)
-{
-	const struct trace *trace = view->base.pane.session->trace;
-	int y = view->base.pane.list.header - 1;
-	int x = draw_figure_heading(canvas, 1, y, widths, "total");
-	struct buffer name = { 0 };
-
-	short_name(&name, function_name(trace, view->function));
-	if (lines_of(view)->file)
-		buffer_printf(&name, " in %s", base_name(trace_text(trace, lines_of(view)->file)));
-	canvas_printf(canvas, x, y, STYLE_HEADING, "%*s  %s", widths.value, "self",
-		      buffer_text(&name));
-	buffer_free(&name);
-}
-
-static void
-draw(struct pane *pane, const struct canvas *canvas)
-{
-	const struct source_view *view = view_of(pane);
-	struct figure_widths widths;
-
-	if (!view->shown) {
-		if (!view->function)
-			view_draw_nothing(&view->base, canvas);
-		else if (!pane_pending(pane, false))
-			canvas_printf(canvas, 1, 0, STYLE_ALERT, "%s",
-				      (lines_of(view) ? &view->text : &view->lines)->error.message);
-		return;
-	}
-	widths = figure_widths(view_profile(&view->base));
-	if (!text_of(view)->found)
-		draw_missing(text_of(view), canvas);
-	if (has_headings(view))
-		draw_headings(view, canvas, widths);
-	for (size_t row = pane->list.top; row < list_end(&pane->list); row++)
-		draw_row(view, canvas, row, widths);
-	list_draw_cursor(&pane->list, canvas, pane->focused, 1 + widths.value);
 }
 
 static enum reaction
@@ -371,8 +259,10 @@ act(struct pane *pane, const struct request *request)
 }
 
 static const char *
-hints(UNUSED struct pane *pane)
+hints(struct pane *pane)
 {
+	if (trace_role_type(pane->session->trace, ROLE_CODE))
+		return "]h/[h hot lines  K marks  gc code  h/l pan  gd back";
 	return "]h/[h hot lines  h/l pan  gd back";
 }
 
@@ -380,30 +270,58 @@ static void
 detail(struct pane *pane, struct buffer *out)
 {
 	const struct source_view *view = view_of(pane);
+	const struct profile *profile = view_any_profile(&view->base);
 	const struct line_weight *weight;
+	const struct line_mark *marks;
+	size_t count;
 
 	if (pane->list.count == 0)
 		return;
 	weight = weight_at(view, pane->list.cursor);
-	add_position(out, view, pane->list.cursor);
+	marks = source_marks(view, pane->list.cursor, &count);
+	source_add_position(out, view, pane->list.cursor);
+	for (size_t i = 0; i < MIN(count, MARKS_IN_DETAIL); i++) {
+		buffer_add(out, i ? "; " : ": ");
+		describe_mark(out, pane->session->trace, &marks[i]);
+	}
 	if (!weight)
 		return;
-	buffer_printf(out, ": %s of %s in ",
-		      format_weight(view_profile(&view->base), weight->total).text,
-		      format_weight(view_profile(&view->base), lines_of(view)->total).text);
+	buffer_printf(out, "%s %s of %s in ", count ? ";" : ":",
+		      format_weight(profile, weight->total).text,
+		      format_weight(profile, lines_of(view)->total).text);
 	view_symbol(pane, out);
+}
+
+static void
+describe_marks(struct buffer *out, const struct source_view *view, size_t row)
+{
+	const struct trace *trace = view->base.pane.session->trace;
+	size_t count;
+	const struct line_mark *marks = source_marks(view, row, &count);
+
+	for (size_t i = 0; i < count; i++) {
+		buffer_printf(out, "%s  ", base_name(mark_site(trace, &marks[i])));
+		describe_mark(out, trace, &marks[i]);
+		if (marks[i].role == ROLE_CACHE && marks[i].count > 1)
+			buffer_printf(out, ", %zu misses", marks[i].count);
+		buffer_add(out, i + 1 < count ? "\n" : "\n\n");
+	}
 }
 
 static void
 details(struct pane *pane, struct buffer *out)
 {
 	const struct source_view *view = view_of(pane);
-	const struct source_text *source = text_of(view);
+	const struct source_text *source;
 
 	if (!view->shown)
 		return;
-	describe_function_fully(out, view_profile(&view->base), view->function, 0,
+	source = text_of(view);
+	if (pane->list.count > 0)
+		describe_marks(out, view, pane->list.cursor);
+	describe_function_fully(out, view_any_profile(&view->base), view->function, 0,
 				lines_of(view)->total, lines_of(view)->self);
+	describe_tiers(out, pane, view_any_profile(&view->base), view->function);
 	if (source->found)
 		buffer_printf(out, "\nThe text is from %s.\n",
 			      source->path ? source->path : "the trace");
@@ -423,20 +341,38 @@ row_text(struct pane *pane, size_t row, struct buffer *out)
 	if (row < text_of(view)->lines.count)
 		buffer_add(out, source_line(text_of(view), row + 1));
 	else
-		add_position(out, view, row);
+		source_add_position(out, view, row);
 }
 
 static void
 copy(struct pane *pane, struct buffer *out)
 {
 	if (pane->list.count > 0)
-		add_position(out, view_of(pane), pane->list.cursor);
+		source_add_position(out, view_of(pane), pane->list.cursor);
 }
 
 static void
 spot(struct pane *pane, struct spot *spot)
 {
 	spot->function = view_of(pane)->function;
+}
+
+/* A marked line is about its gravest mark, which may be another function's. */
+static void
+topic(struct pane *pane, struct topic *topic)
+{
+	const struct source_view *view = view_of(pane);
+	const struct line_mark *marks;
+	size_t count;
+
+	topic->function = view->function;
+	if (pane->list.count == 0)
+		return;
+	marks = source_marks(view, pane->list.cursor, &count);
+	if (marks)
+		*topic = mark_topic(pane->session->trace, marks);
+	topic->file = source_row(view, pane->list.cursor).file;
+	topic->line = source_row(view, pane->list.cursor).line;
 }
 
 const struct pane_type source_pane = {
@@ -447,7 +383,7 @@ const struct pane_type source_pane = {
 	.free = free_view,
 	.update = update,
 	.title = view_title,
-	.draw = draw,
+	.draw = source_draw,
 	.act = act,
 	.hints = hints,
 	.detail = detail,
@@ -455,5 +391,6 @@ const struct pane_type source_pane = {
 	.copy = copy,
 	.symbol = view_symbol,
 	.spot = spot,
+	.topic = topic,
 	.row_text = row_text,
 };

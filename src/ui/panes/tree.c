@@ -1,6 +1,7 @@
 /* The call tree of the selection. */
 #include "analysis/names.h"
 #include "analysis/tree_search.h"
+#include "ui/panes/code_words.h"
 #include "ui/panes/stack_view.h"
 #include "ui/panes/tree_rows.h"
 
@@ -362,9 +363,13 @@ detail(struct pane *pane, struct buffer *out)
 static void
 details(struct pane *pane, struct buffer *out)
 {
-	if (has_rows(view_of(pane)))
-		describe_row_fully(out, &view_of(pane)->outline, pane->list.cursor,
-				   &pane->session->state.selection);
+	struct tree_view *view = view_of(pane);
+
+	if (!has_rows(view))
+		return;
+	describe_row_fully(out, &view->outline, pane->list.cursor, &pane->session->state.selection);
+	describe_tiers(out, pane, &view->outline.tree->profile,
+		       tree_node(view->outline.tree, cursor_node(view))->function);
 }
 
 static void
