@@ -95,6 +95,9 @@ package_of_file(const char *path)
 			continue;
 		if (file_rules[i].name)
 			return named(file_rules[i].origin, file_rules[i].name);
+		/* One package may lie within another's folder. */
+		for (const char *inner = at; inner; inner = strstr(at + 1, file_rules[i].marker))
+			at = inner;
 		at += strlen(file_rules[i].marker);
 		for (int skipped = 0; skipped < file_rules[i].skip; skipped++) {
 			const char *slash = strchr(at, '/');

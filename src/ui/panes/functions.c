@@ -93,6 +93,7 @@ update(struct pane *pane)
 				     .parameters_size = sizeof(view->order),
 				     .basis = &view->base.tree };
 	const struct function_list *list;
+	const struct visit *visit;
 
 	view_ask(&view->base);
 	if (view_profile(&view->base) && !view_is_stale(&view->base))
@@ -103,6 +104,10 @@ update(struct pane *pane)
 	list_set_count(&pane->list, list ? list->rows.count : 0);
 	if (pane->list.count == 0 || view_is_stale(&view->base) || view->functions.pending)
 		return;
+	if ((visit = pane_arrival(pane)) && visit->topic.function &&
+	    view_chosen(&view->base) != visit->topic.function)
+		session_say(pane->session, "%s has no frames in this selection; u goes back.",
+			    function_name(pane->session->trace, visit->topic.function));
 	/* A reader at the top of the list wants the top of the next one. */
 	if (pane_follow(pane) || (view->lost && pane->list.cursor > 0))
 		go_to_function(view, view_chosen(&view->base));

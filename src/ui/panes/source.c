@@ -229,6 +229,23 @@ free_view(struct pane *pane)
 	array_free(&view_of(pane)->strays);
 }
 
+/* The only way to a function that has no frames of its own. */
+static enum reaction
+enter_inlinee(struct source_view *view)
+{
+	struct pane *pane = &view->base.pane;
+	struct topic topic = { 0 };
+	struct state next;
+
+	if (pane->list.count > 0)
+		topic.function = source_row(view, pane->list.cursor).inlinee;
+	if (!topic.function)
+		return REACTION_IGNORED;
+	next = state_copy(&pane->session->state);
+	pane_visit(pane, &next, pane->type, &topic);
+	return REACTION_DONE;
+}
+
 static enum reaction
 act(struct pane *pane, const struct request *request)
 {
@@ -250,6 +267,8 @@ act(struct pane *pane, const struct request *request)
 		if (!moved)
 			session_say(pane->session, "No %s line.", hotter ? "hotter" : "cooler");
 		return REACTION_DONE;
+	case ACTION_SELECT:
+		return enter_inlinee(view);
 	case ACTION_REDRAW:
 		view->reads++;
 		return REACTION_IGNORED;
@@ -261,6 +280,8 @@ act(struct pane *pane, const struct request *request)
 static const char *
 hints(struct pane *pane)
 {
+	if (pane->list.count > 0 && source_row(view_of(pane), pane->list.cursor).inlinee)
+		return "Enter inlined function  ]h/[h hot lines  gc code  gd back";
 	if (trace_role_type(pane->session->trace, ROLE_CODE))
 		return "]h/[h hot lines  K marks  gc code  h/l pan  gd back";
 	return "]h/[h hot lines  h/l pan  gd back";
@@ -371,6 +392,9 @@ topic(struct pane *pane, struct topic *topic)
 	marks = source_marks(view, pane->list.cursor, &count);
 	if (marks)
 		*topic = mark_topic(pane->session->trace, marks);
+	/* A line's samples may well be in other code than a cache that merely warmed up there. */
+	if (marks && marks->kind == MARK_CACHE)
+		topic->code = 0;
 	topic->file = source_row(view, pane->list.cursor).file;
 	topic->line = source_row(view, pane->list.cursor).line;
 }
