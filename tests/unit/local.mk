@@ -14,6 +14,7 @@ SHELL_TESTS += tests/unit/info_test.sh
 SHELL_TESTS += tests/unit/usage_test.sh
 libtesting_a_SOURCES += tests/unit/random_trace.c
 libtesting_a_SOURCES += tests/unit/random_trace.h
+UNIT_TESTS += tests/unit/maps_test
 UNIT_TESTS += tests/unit/point_code_test
 UNIT_TESTS += tests/unit/points_test
 UNIT_TESTS += tests/unit/timeline_test
