@@ -5,6 +5,17 @@
 
 #include <errno.h>
 
+enum {
+	BATCH = 128,
+};
+
+struct pending {
+	struct event event;
+	struct event_field field;
+	int64_t value;
+	size_t group;
+};
+
 /* Values that read alike are one group, whatever their kinds. Integers and the trace's strings come
  * by the million, so they find their group without being written out. Each index holds a group's
  * number plus one. */
@@ -14,13 +25,15 @@ struct grouping {
 	const struct event_type *type;
 	struct event_field field;
 	struct map by_integer;
-	size_t *by_string;
+	uint32_t *by_string;
 	struct map by_value[FIELD_STATE + 1]; /* The other values, by their kind. */
 	struct strings texts;                 /* Theirs, where the trace has no such string. */
 	struct map by_text;
 	struct buffer text;
 	enum event_role role; /* Of the one type that is wanted. */
 	struct map note_numbers;
+	struct pending batch[BATCH];
+	size_t batched;
 };
 
 static size_t
@@ -58,14 +71,14 @@ reads_as_integer(const char *text, int64_t *integer)
 static size_t
 group_of_string(struct grouping *grouping, string_id string, struct event event)
 {
-	size_t *group = &grouping->by_string[string];
+	uint32_t *group = &grouping->by_string[string];
 	int64_t integer;
 
 	if (!*group)
-		*group = reads_as_integer(trace_text(grouping->trace, string), &integer)
-				 ? group_in(grouping, &grouping->by_integer, (uint64_t) integer,
-					    event)
-				 : new_group(grouping, event);
+		*group = (uint32_t) (reads_as_integer(trace_text(grouping->trace, string), &integer)
+					     ? group_in(grouping, &grouping->by_integer,
+							(uint64_t) integer, event)
+					     : new_group(grouping, event));
 	return *group;
 }
 
@@ -83,17 +96,9 @@ group_of_text(struct grouping *grouping, const char *text, struct event event)
 }
 
 static size_t
-group_of(struct grouping *grouping, struct event event)
+group_of(struct grouping *grouping, struct event event, struct event_field field, int64_t value)
 {
-	const struct event_type *type = event_type_of(grouping->trace, event);
-
-	if (type != grouping->type) {
-		grouping->type = type;
-		grouping->field = field_named(grouping->trace, type, grouping->groups->field);
-	}
-
-	struct event_field field = field_in_row(type, grouping->field, event.row);
-	int64_t value = field_value(type, field, event.row), integer;
+	int64_t integer;
 
 	if (value == NONE || field.kind == FIELD_STRING || field.kind == FIELD_TEXT)
 		return group_of_string(grouping, value == NONE ? 0 : (string_id) value, event);
@@ -101,6 +106,10 @@ group_of(struct grouping *grouping, struct event event)
 		return group_in(grouping, &grouping->by_integer, (uint64_t) integer, event);
 
 	struct map *known = &grouping->by_value[field.kind];
+
+	if (field.kind == FIELD_ADDRESS || field.kind == FIELD_LINK)
+		return group_in(grouping, known, (uint64_t) value, event);
+
 	size_t group = map_get(known, (uint64_t) value);
 
 	if (!group) {
@@ -136,12 +145,9 @@ judge(struct grouping *grouping, struct event_group *group, struct event event)
 }
 
 static void
-add_to_group(void *context, struct event event)
+add_to_group(struct grouping *grouping, struct event_group *group, struct event event)
 {
-	struct grouping *grouping = context;
 	struct event_groups *groups = grouping->groups;
-	size_t number = group_of(grouping, event) - 1;
-	struct event_group *group = &groups->rows.items[number];
 	int64_t duration = event_get(grouping->trace, event, EVENT_DURATION);
 
 	group->count++;
@@ -154,6 +160,46 @@ add_to_group(void *context, struct event event)
 	group->longest = MAX(group->longest, duration);
 	if (__builtin_add_overflow(MAX(group->total, 0), duration, &group->total))
 		group->total = INT64_MAX;
+}
+
+static void
+add_batch(struct grouping *grouping)
+{
+	struct pending *end = grouping->batch + grouping->batched;
+
+	for (struct pending *item = grouping->batch; item < end; item++) {
+		item->group = group_of(grouping, item->event, item->field, item->value) - 1;
+		__builtin_prefetch(&grouping->groups->rows.items[item->group]);
+	}
+	for (struct pending *item = grouping->batch; item < end; item++)
+		add_to_group(grouping, &grouping->groups->rows.items[item->group], item->event);
+	grouping->batched = 0;
+}
+
+/* With many groups the time goes on waiting for memory, so a batch of events waits together. */
+static void
+batch_event(void *context, struct event event)
+{
+	struct grouping *grouping = context;
+	const struct event_type *type = event_type_of(grouping->trace, event);
+
+	if (type != grouping->type) {
+		grouping->type = type;
+		grouping->field = field_named(grouping->trace, type, grouping->groups->field);
+	}
+
+	struct event_field field = field_in_row(type, grouping->field, event.row);
+	int64_t value = field_value(type, field, event.row);
+	const struct map *index =
+		field_is_number(field) ? &grouping->by_integer : &grouping->by_value[field.kind];
+
+	if (field.kind == FIELD_STRING && value != NONE)
+		__builtin_prefetch(&grouping->by_string[value]);
+	else if (index->entries)
+		__builtin_prefetch(&index->entries[map_home(index, (uint64_t) value)]);
+	grouping->batch[grouping->batched++] = (struct pending){ event, field, value, 0 };
+	if (grouping->batched == BATCH)
+		add_batch(grouping);
 }
 
 /* By severity, by the figure that was asked for, then by the other, then as they were met. */
@@ -199,14 +245,15 @@ event_groups_new(const struct event_request *request, const char *field, struct 
 		.trace = request->trace,
 		.groups = groups,
 		.role = request->type ? request->type->role : ROLE_NONE,
-		.by_string = allocate(request->trace->strings.texts.count, sizeof(size_t)),
+		.by_string = allocate(request->trace->strings.texts.count, sizeof(uint32_t)),
 	};
 
 	groups->field = copy_string(field);
 	strings_init(&grouping.texts);
 
-	bool done = walk_events(request, add_to_group, &grouping, error);
+	bool done = walk_events(request, batch_event, &grouping, error);
 
+	add_batch(&grouping);
 	map_free(&grouping.by_integer);
 	free(grouping.by_string);
 	for (size_t kind = 0; kind < COUNT_OF(grouping.by_value); kind++)
