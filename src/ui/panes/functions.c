@@ -1,6 +1,7 @@
 /* The flat list of the selection's functions. */
 #include "analysis/functions.h"
 
+#include "analysis/names.h"
 #include "analysis/tree.h"
 #include "ui/panes/code_words.h"
 #include "ui/panes/function_view.h"
