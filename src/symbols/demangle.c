@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 
+#include <string.h>
+
 /* Or libiberty declares a basename() that conflicts with the C library's. */
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
@@ -9,7 +11,11 @@
 char *
 demangle(const char *symbol)
 {
-	char *name = cplus_demangle(symbol, DMGL_AUTO);
+	char *bare = copy_bytes(symbol, strcspn(symbol, "@"));
+	char *name = cplus_demangle(bare, DMGL_AUTO);
 
-	return name ? name : copy_string(symbol);
+	if (!name)
+		return bare;
+	free(bare);
+	return name;
 }

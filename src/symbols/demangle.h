@@ -2,8 +2,8 @@
 #ifndef TRAWL_SYMBOLS_DEMANGLE_H
 #define TRAWL_SYMBOLS_DEMANGLE_H
 
-/* The name as perf shows it, without parameters or hash, for the caller to free. A name that is
- * not mangled is copied. */
+/* The name without parameters, hash or "@version", for the caller to free. It need not have been
+ * mangled. */
 char *demangle(const char *symbol);
 
 #endif

@@ -82,14 +82,17 @@ elf_file_open(const char *path, struct error *error)
 void
 elf_file_close(struct elf_file *file)
 {
-	if (!file)
-		return;
-	elf_end(file->elf);
-	close(file->descriptor);
-	array_free(&file->segments);
-	array_free(&file->symbols);
-	free(file->build_id);
-	free(file);
+	while (file) {
+		struct elf_file *debug = file->debug;
+
+		elf_end(file->elf);
+		close(file->descriptor);
+		array_free(&file->segments);
+		array_free(&file->symbols);
+		free(file->build_id);
+		free(file);
+		file = debug;
+	}
 }
 
 bool
@@ -111,6 +114,21 @@ find_section(Elf *elf, uint32_t type, GElf_Shdr *header)
 		if (gelf_getshdr(section, header) && header->sh_type == type)
 			break;
 	return section;
+}
+
+static struct elf_file *
+open_debug_file(const char *build_id, const char *root)
+{
+	char *path = format_string("%s/usr/lib/debug/.build-id/%.2s/%s.debug", root, build_id,
+				   build_id + strnlen(build_id, 2));
+	struct error ignored;
+	struct elf_file *debug = elf_file_open(path, &ignored);
+
+	free(path);
+	if (debug && debug->build_id && strcmp(debug->build_id, build_id) == 0)
+		return debug;
+	elf_file_close(debug);
+	return NULL;
 }
 
 /* As perf does, prefers a name that is not weak, then a global one, then few underscores. */
@@ -156,22 +174,14 @@ tidy_symbols(struct elf_file *file)
 	file->symbols.count = kept;
 }
 
-void
-elf_file_read_symbols(struct elf_file *file)
+/* Adds the functions in a table of the file or of its debug file. False if there is no such table.
+ */
+static bool
+read_table(struct elf_file *file, Elf *elf, uint32_t table_type)
 {
 	GElf_Shdr header = { 0 };
+	Elf_Data *data = elf_getdata(find_section(elf, table_type, &header), NULL);
 	GElf_Sym symbol;
-
-	if (file->symbols.count > 0)
-		return;
-
-	Elf_Scn *table = find_section(file->elf, SHT_SYMTAB, &header);
-
-	file->is_stripped = !table;
-	if (!table)
-		table = find_section(file->elf, SHT_DYNSYM, &header);
-
-	Elf_Data *data = elf_getdata(table, NULL);
 
 	for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
 		int type = GELF_ST_TYPE(symbol.st_info);
@@ -179,13 +189,27 @@ elf_file_read_symbols(struct elf_file *file)
 		if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol.st_shndx == SHN_UNDEF)
 			continue;
 
-		const char *name = elf_strptr(file->elf, header.sh_link, symbol.st_name);
+		const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
 
 		if (name && *name)
 			array_push(&file->symbols,
 				   (struct elf_symbol){ symbol.st_value, symbol.st_size, name,
 							rank_alias(&symbol, name) });
 	}
+	return data;
+}
+
+void
+elf_file_read_symbols(struct elf_file *file, const char *root)
+{
+	if (file->symbols.count > 0 || file->is_stripped || file->debug)
+		return;
+	if (!read_table(file, file->elf, SHT_SYMTAB)) {
+		file->debug = file->build_id ? open_debug_file(file->build_id, root) : NULL;
+		file->is_stripped = !file->debug || !read_table(file, file->debug->elf, SHT_SYMTAB);
+	}
+	if (file->is_stripped)
+		read_table(file, file->elf, SHT_DYNSYM);
 	tidy_symbols(file);
 }
 

@@ -25,6 +25,7 @@ struct elf_file {
 	ARRAY(struct elf_segment) segments;
 
 	/* Set by elf_file_read_symbols(). */
+	struct elf_file *debug; /* Its separate debug file, if it is stripped and has one. */
 	ARRAY(struct elf_symbol) symbols; /* The functions, by address. None is within another. */
 	bool is_stripped;                 /* They are only those that it exports. */
 };
@@ -37,8 +38,9 @@ void elf_file_close(struct elf_file *file);
 /* Whether a mapping of its code would end at this offset, on pages of a usual size. */
 bool elf_file_ends_code_at(const struct elf_file *file, uint64_t offset);
 
-/* Does nothing the second time. A damaged table leaves no symbols. */
-void elf_file_read_symbols(struct elf_file *file);
+/* A debug file is looked for by build id, in /usr/lib/debug under the directory `root`, which may
+ * be "". A damaged table leaves no symbols. Does nothing the second time. */
+void elf_file_read_symbols(struct elf_file *file, const char *root);
 
 /* The function that holds the byte at an offset in the file, or NULL. */
 const struct elf_symbol *elf_file_symbol_at(const struct elf_file *file, uint64_t offset);

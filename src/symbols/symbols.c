@@ -27,7 +27,7 @@ struct lack {
 };
 
 struct namer {
-	const char *symfs;
+	const char *root; /* --symfs, or "". */
 	ARRAY(struct need) needs;
 	ARRAY(struct lack) lacks;
 	size_t addresses; /* In all the needs. */
@@ -104,7 +104,7 @@ agrees_with_landmarks(const struct elf_file *file, const struct part *part)
 
 /* Reads the file's symbols, unless its headers show that it is not the one that was recorded. */
 static bool
-read_if_same(struct elf_file *file, const struct need *need, struct error *error)
+read_if_same(struct elf_file *file, const struct need *need, const char *root, struct error *error)
 {
 	const char *build_id = strings_text(&need->part->strings, need->build_id);
 
@@ -112,7 +112,7 @@ read_if_same(struct elf_file *file, const struct need *need, struct error *error
 		return fail(error, "a different build from the recorded %s", build_id);
 	if (!*build_id && need->code_end && !elf_file_ends_code_at(file, need->code_end))
 		return fail(error, "a different build, by its size");
-	elf_file_read_symbols(file);
+	elf_file_read_symbols(file, root);
 	if (!agrees_with_landmarks(file, need->part))
 		return fail(error, "a different build, by its symbols");
 	return true;
@@ -160,14 +160,16 @@ add_symbols(const struct need *need, const struct elf_file *file)
 static void
 meet_needs(struct namer *namer, const struct need *needs, size_t count)
 {
-	char *path = format_string("%s%s", namer->symfs ? namer->symfs : "", needs->path);
+	char *path = format_string("%s%s", namer->root, needs->path);
 	struct error why = { 0 };
 	struct elf_file *file = needs->path[0] == '/' ? elf_file_open(path, &why) : NULL;
 	size_t unnamed = 0;
 
-	for (size_t i = 0; i < count; i++)
-		unnamed += add_symbols(&needs[i],
-				       file && read_if_same(file, &needs[i], &why) ? file : NULL);
+	for (size_t i = 0; i < count; i++) {
+		bool is_same = file && read_if_same(file, &needs[i], namer->root, &why);
+
+		unnamed += add_symbols(&needs[i], is_same ? file : NULL);
+	}
 
 	/* System libraries are nearly all stripped, which seldom matters. */
 	if (file && file->is_stripped && !why.message[0] && unnamed > namer->addresses / 4)
@@ -231,7 +233,7 @@ void
 name_addresses(struct part *const *parts, size_t count, const char *symfs, struct part *remarks,
 	       const struct progress *progress)
 {
-	struct namer namer = { .symfs = symfs };
+	struct namer namer = { .root = symfs ? symfs : "" };
 
 	for (size_t i = 0; i < count; i++)
 		if (parts[i]->binaries.count > 0)

@@ -1,6 +1,7 @@
 /* Naming addresses, from a small library that the test writes and from the test program itself. */
 #include "testing.h"
 
+#include "base/buffer.h"
 #include "symbols/demangle.h"
 #include "symbols/symbols.h"
 
@@ -187,6 +188,29 @@ TEST(other_builds_are_refused)
 	expect(with_distance(0x240), root, "shop.so", "its symbols");
 }
 
+TEST(debug_file)
+{
+	static const char *const steps[] = { "usr", "lib", "debug", ".build-id", "01" };
+	struct buffer path = { 0 };
+
+	buffer_add(&path, root);
+	for (size_t i = 0; i < COUNT_OF(steps); i++) {
+		buffer_printf(&path, "/%s", steps[i]);
+		assert_int_equal(mkdir(path.bytes, 0700), 0);
+	}
+	buffer_add(&path, "/23456789abcdef.debug");
+	write_library(SHT_SYMTAB, sizeof(struct image));
+	assert_int_equal(rename(library, path.bytes), 0);
+	write_library(SHT_NULL, sizeof(struct image));
+	expect(in_library(0x400), root, "last", NULL);
+	while (path.size > strlen(root)) {
+		assert_int_equal(remove(path.bytes), 0);
+		buffer_truncate(&path, (size_t) (strrchr(path.bytes, '/') - path.bytes));
+	}
+	expect(in_library(0x400), root, "shop.so", "(stripped)");
+	buffer_free(&path);
+}
+
 TEST(parts_are_judged_apart)
 {
 	struct part *parts[] = { with_distance(0x240), with_distance(0x200), with_distance(0x280) };
@@ -257,6 +281,7 @@ TEST(demangling)
 {
 	static const char *const names[][2] = {
 		{ "main", "main" },
+		{ "memcpy@@GLIBC_2.14", "memcpy" },
 		{ "_ZN9cut", "_ZN9cut" },
 		{ "_ZN4shop3sumIiEET_S1_.cold", "shop::sum<int>" },
 		{ "_ZN4shop6faults4rank17h0123456789abcdefE", "shop::faults::rank" },
@@ -277,6 +302,7 @@ main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(sizes_and_aliases),
 		cmocka_unit_test(other_builds_are_refused),
+		cmocka_unit_test(debug_file),
 		cmocka_unit_test(parts_are_judged_apart),
 		cmocka_unit_test(unusable_files),
 		cmocka_unit_test(a_missing_file_is_one_function),
