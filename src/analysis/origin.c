@@ -21,6 +21,7 @@ struct origins {
 	struct map crates;    /* Evidence, by crate_key(). */
 	string_id *files;     /* For each function, its file or one of its frames'. */
 	bool has_local_crate; /* So the application's files are known. */
+	bool has_local_script;
 	bool is_rust;
 	bool is_machine; /* A virtual machine logged its code, so what is not script is its own. */
 	atomic_uchar *verdicts; /* For each function, its origin plus one; 0 until it is judged. */
@@ -72,6 +73,8 @@ weigh_frame(struct origins *origins, const struct frame *frame, uint8_t *seen)
 	if (!file || file == *kept || function->flags & FUNCTION_KERNEL)
 		return;
 	evidence = file_evidence(origins, file, seen);
+	origins->has_local_script |= evidence == SEEN_LOCAL && function->flags & FUNCTION_SCRIPT &&
+				     strchr(trace_text(origins->trace, file), '/');
 	if (*kept && (evidence == SEEN_FOREIGN || seen[*kept] == SEEN_LOCAL))
 		return;
 	*kept = file;
@@ -197,6 +200,20 @@ guess_plain(const struct origins *origins, const char *name, const char *file)
 		     : (struct package){ ORIGIN_SYSTEM, { "libc", 4 } };
 }
 
+/* Where every script is some package's, as when a tool is run, those are the application. */
+static struct package
+guess_in_machine(const struct origins *origins, function_id id, struct piece library)
+{
+	struct package package = package_of_file(trace_text(origins->trace, origins->files[id]));
+
+	if (!(origins->trace->stacks.functions.items[id].flags & FUNCTION_SCRIPT))
+		return (struct package){ ORIGIN_RUNTIME,
+					 library.size ? library : (struct piece){ "v8", 2 } };
+	if (package.origin == ORIGIN_DEPENDENCY && !origins->has_local_script)
+		package.origin = ORIGIN_OWN;
+	return package;
+}
+
 static struct package
 guess(const struct origins *origins, function_id id)
 {
@@ -210,12 +227,8 @@ guess(const struct origins *origins, function_id id)
 		return (struct package){ ORIGIN_KERNEL, { "kernel", 6 } };
 	if (library.origin != ORIGIN_OWN)
 		return library;
-	if (origins->is_machine && function->flags & FUNCTION_SCRIPT)
-		return package_of_file(trace_text(trace, origins->files[id]));
 	if (origins->is_machine && !ends_with(trace_text(trace, function->library), ".node"))
-		return (struct package){ ORIGIN_RUNTIME, library.name.size
-								 ? library.name
-								 : (struct piece){ "v8", 2 } };
+		return guess_in_machine(origins, id, library.name);
 	if (function->flags & FUNCTION_UNNAMED)
 		return (struct package){ ORIGIN_DEPENDENCY, library.name };
 	roots = name_roots(name);

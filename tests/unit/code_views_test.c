@@ -6,6 +6,7 @@
 #include "analysis/line_marks.h"
 #include "analysis/lines.h"
 #include "analysis/listing.h"
+#include "analysis/origin.h"
 #include "stack_fixture.h"
 
 enum {
@@ -308,6 +309,17 @@ TEST(an_inlined_deopt_marks_the_file_it_was_written_in)
 	array_free(&outer.rows);
 }
 
+TEST(what_is_not_script_is_the_machines_own)
+{
+	const struct trace *trace = ((const struct world *) *state)->trace;
+	struct origins *origins = origins_new(trace, NULL);
+
+	for (size_t function = 0; function < FUNCTIONS; function++)
+		assert_int_equal(origin_of(origins, find_function(trace, names[function])),
+				 function < SCRIPTS ? ORIGIN_OWN : ORIGIN_RUNTIME);
+	origins_free(origins);
+}
+
 int
 main(void)
 {
@@ -317,6 +329,7 @@ main(void)
 		cmocka_unit_test(compilations_have_their_samples_and_endings),
 		cmocka_unit_test(instructions_have_the_samples_within_them),
 		cmocka_unit_test(an_inlined_deopt_marks_the_file_it_was_written_in),
+		cmocka_unit_test(what_is_not_script_is_the_machines_own),
 	};
 
 	return cmocka_run_group_tests(tests, make_world, free_world);
