@@ -9,12 +9,13 @@
 #include "formats/perf/script.h"
 #include "formats/pprof/pprof.h"
 #include "formats/speedscope.h"
+#include "formats/v8/v8.h"
 
 /* In the order in which they are tried: those with a magic number first. */
 static const struct format *const formats[] = {
-	&dial9_format,       &firefox_format,      &gecko_format,      &cpuprofile_format,
-	&heapprofile_format, &trace_events_format, &speedscope_format, &pprof_format,
-	&perf_script_format, &folded_format,
+	&dial9_format,      &v8_log_format,      &firefox_format,      &gecko_format,
+	&cpuprofile_format, &heapprofile_format, &trace_events_format, &speedscope_format,
+	&pprof_format,      &perf_script_format, &folded_format,
 };
 
 /* Files that are easily mistaken for ones that trawl reads. */

@@ -59,6 +59,8 @@ struct format {
 
 	bool is_verbose;   /* A file is many times larger than the trace that it makes. */
 	bool has_segments; /* One run may be rotated over several files. */
+	/* Each thread of a run writes a file, with no id, and on a clock that starts with it. */
+	bool has_file_per_thread;
 };
 
 /* The format of an input whose window holds its first bytes, or NULL with a message. */

@@ -234,6 +234,18 @@ is_of_newest_run(struct loader *loader, const struct segment *segment)
 	return segment >= loader->segments.items + loader->first;
 }
 
+static void
+number_threads(struct loader *loader)
+{
+	int64_t number = 0;
+
+	array_each (segment, &loader->segments)
+		array_each (track, &segment->part->tracks)
+			track->key.id = ++number;
+	part_note(loader->remarks, TRACE_WHOLE,
+		  "each thread's times count from its own start, so the tracks do not line up");
+}
+
 /* A restarted process goes on numbering in the same directory, where its last run is the one that
  * is wanted. Other unrelated files are a mistake. */
 static bool
@@ -255,6 +267,8 @@ keep_one_run(struct loader *loader, struct error *error)
 		break;
 	}
 	filter_segments(loader, is_of_newest_run);
+	if (loader->segments.count > 1 && loader->segments.items[0].format->has_file_per_thread)
+		number_threads(loader);
 	return true;
 }
 

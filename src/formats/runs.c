@@ -86,7 +86,7 @@ why_unrelated(const struct segment *earlier, const struct segment *later)
 
 	if (earlier->format != later->format)
 		return "their formats differ";
-	if (!later->format->has_segments)
+	if (!later->format->has_segments && !later->format->has_file_per_thread)
 		return "each is a whole profile";
 	if (workers.concurrent * 2 > workers.shared)
 		return "they record the same workers at the same time";

@@ -162,6 +162,7 @@ struct metric {
 	int64_t interval;   /* The time between samples, or 0 if there is none. */
 	bool is_duration;   /* A sample lasts for its weight, from its time on, and nothing ran
 			       between. */
+	bool omits_sleep;   /* It is of an event loop, whose idling may be only a gap. */
 	string_id baseline; /* The name of a metric that the file gives as this one's "before", or
 			       0. */
 };

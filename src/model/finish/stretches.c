@@ -4,6 +4,8 @@
 enum {
 	/* A thread that records its idling was busy through a lapse of this many intervals. */
 	LONGEST_LAPSE = 10,
+	/* Where a lapse is the only sign of idling, a shorter one must do. */
+	LONGEST_WAKING_LAPSE = 4,
 	/* With no idle samples, this many pauses between top-level calls make an event loop. */
 	FEWEST_PAUSES = 8,
 };
@@ -54,6 +56,8 @@ sample_end(const struct metric *metric, const struct table *samples, size_t row,
 	length = CLAMP(length, 0, TIME_LIMIT - 1);
 	if (next == NONE)
 		return time + length;
+	if (metric->omits_sleep && (next - time) / LONGEST_WAKING_LAPSE <= length)
+		return next;
 	if (!metric->is_duration &&
 	    (idles ? (next - time) / LONGEST_LAPSE <= length : next - time - length <= length / 2))
 		return next;
@@ -88,7 +92,7 @@ join_samples(const struct joiner *joiner, const struct metric *metric, const str
 	if (start != NONE)
 		table_append(stretches, start, MAX(MIN(end, joiner->trace->end) - start, 0),
 			     SLICE_COMPLETE);
-	return idles || (metric->is_duration && pauses >= FEWEST_PAUSES);
+	return idles || metric->omits_sleep || (metric->is_duration && pauses >= FEWEST_PAUSES);
 }
 
 static void
