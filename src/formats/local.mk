@@ -74,6 +74,7 @@ libtrawl_a_SOURCES += src/formats/skipped.c
 libtrawl_a_SOURCES += src/formats/skipped.h
 libtrawl_a_SOURCES += src/formats/speedscope.c
 libtrawl_a_SOURCES += src/formats/speedscope.h
+libtrawl_a_SOURCES += src/formats/v8/builtin_copy.c
 libtrawl_a_SOURCES += src/formats/v8/code.c
 libtrawl_a_SOURCES += src/formats/v8/code_map.c
 libtrawl_a_SOURCES += src/formats/v8/code_map.h

@@ -52,3 +52,4 @@ SHELL_TESTS += tests/unit/diff_test.sh
 UNIT_TESTS += tests/unit/flame_test
 UNIT_TESTS += tests/unit/chart_test
 UNIT_TESTS += tests/unit/symbols_test
+SHELL_TESTS += tests/unit/builtin_copy_test.sh

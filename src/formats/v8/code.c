@@ -97,10 +97,12 @@ name_own_code(struct v8_log *log, struct v8_code *code, struct line type, struct
 	name = unescape(&log->unescaped, name, ESCAPED_LATIN1);
 	if (line_is(type, "Builtin")) {
 		tier = "builtin";
+		v8_see_builtin(&log->builtins, code);
 		array_push(&log->part->landmarks,
 			   (struct landmark){ prefixed(log, "Builtins_", name), code->address });
 	} else if (line_is(type, "BytecodeHandler")) {
 		tier = "handler";
+		v8_see_builtin(&log->builtins, code);
 		prefix = "Bytecode: ";
 	} else if (line_is(type, "RegExp")) {
 		tier = "regexp";

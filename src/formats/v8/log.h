@@ -67,6 +67,12 @@ struct v8_library {
 	string_id path;
 };
 
+struct v8_builtins {
+	uint64_t start, end; /* As logged. */
+	uint64_t code_range; /* Where it starts, if it holds a copy of them; else 0. */
+	uint64_t guesses;
+};
+
 struct v8_timer {
 	int64_t start, end; /* The end is NONE while it is open. */
 	string_id name;
@@ -111,6 +117,8 @@ struct v8_log {
 	struct strings titles;
 	ARRAY(struct v8_library) libraries;
 	struct code_map library_map; /* Numbers them from 1. */
+	struct v8_builtins builtins;
+	int64_t major_version;
 	bool is_worker;
 
 	ARRAY(struct v8_script) scripts;
@@ -212,6 +220,13 @@ struct v8_place v8_deopt_place(struct v8_log *log, uint32_t code, int64_t inlini
 /* ticks.c */
 v8_record_reader v8_read_tick, v8_read_library, v8_read_profiler;
 void v8_finish_ticks(struct v8_log *log);
+
+/* builtin_copy.c */
+v8_record_reader v8_read_allocation;
+void v8_see_builtin(struct v8_builtins *builtins, const struct v8_code *code);
+/* The logged address of what is at `address` in the copy, or else `address` itself. */
+uint64_t v8_original_builtin(struct v8_log *log, uint64_t address);
+void v8_finish_builtins(struct v8_log *log);
 
 /* maps.c */
 v8_record_reader v8_read_map, v8_read_map_creation, v8_read_map_details, v8_read_map_move;

@@ -71,6 +71,8 @@ offset_of(const struct v8_log *log, const struct v8_step *step, bool is_leaf)
 static struct v8_step
 resolve(struct v8_log *log, uint64_t address, bool is_leaf)
 {
+	address = v8_original_builtin(log, address);
+
 	struct v8_step step = { .address = address,
 				.code = code_map_find(&log->code_map, address) };
 

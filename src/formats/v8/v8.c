@@ -32,6 +32,9 @@ struct reader {
 static void
 read_version(struct v8_log *log, struct fields *fields)
 {
+	struct fields first = *fields;
+
+	log->major_version = take_number(&first);
 	buffer_truncate(&log->text, 0);
 	for (int i = 0; i < 4; i++)
 		buffer_printf(&log->text, "%s%" PRId64, i > 0 ? "." : "", take_number(fields));
@@ -67,7 +70,7 @@ static const struct {
 	{ "map-create", v8_read_map_creation },
 	{ "map-details", v8_read_map_details },
 	{ "map-move", v8_read_map_move },
-	{ "new", NULL },
+	{ "new", v8_read_allocation },
 	{ "profiler", v8_read_profiler },
 	{ "script", v8_read_script_event },
 	{ "script-details", v8_read_script_details },
@@ -261,6 +264,7 @@ finish_log(struct reader *reader, const char *path)
 	v8_finish_maps(log);
 	v8_finish_timers(log);
 	v8_finish_ticks(log);
+	v8_finish_builtins(log);
 	identify(log, path);
 	for (string_id id = 1; id < reader->records.count; id++)
 		if (reader->records.items[id].count > 0)
