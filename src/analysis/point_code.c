@@ -153,7 +153,8 @@ is_in_runtime(const struct finder *finder, const struct point *point)
 			 innermost_function(finder->trace, point->place)) > ORIGIN_DEPENDENCY;
 }
 
-/* With no samples to judge by, nothing is cold. */
+/* Only deopts are judged so: a cache's builtin has no frame, and so hides the function that it
+ * slows. With no samples to judge by, nothing is cold. */
 static bool
 is_cold(const struct finder *finder, const struct point *point)
 {
@@ -327,7 +328,7 @@ find_deopt_loops(struct finder *finder, size_t first, size_t end)
 			loops.items[number].count++;
 		}
 	}
-	/* Short of a loop, a function's first deopt speaks for the rest. */
+	/* One round is warming up. Short of a loop, the first deopt speaks for the rest. */
 	for (size_t i = first; i < end; i++) {
 		struct point *deopt = &finder->points->items[i];
 
@@ -337,7 +338,8 @@ find_deopt_loops(struct finder *finder, size_t first, size_t end)
 		const struct point *loop = &loops.items[map_number(
 			&numbers, key_of(finder->trace, deopt->track, deopt->affected))];
 
-		deopt->is_minor |= loop->count > most || loop->row != deopt->row;
+		deopt->is_minor |= loop->count == 1 || loop->count > most ||
+				   loop->row != deopt->row || is_cold(finder, deopt);
 	}
 	array_each (loop, &loops)
 		if (loop->count > most && loop->affected)
@@ -388,8 +390,7 @@ derive_code_points(const struct point_context *context, const struct selection *
 	if (deopts)
 		find_deopts(&finder, deopts);
 	array_each (point, points)
-		point->is_minor =
-			point->is_minor || is_cold(&finder, point) || is_in_runtime(&finder, point);
+		point->is_minor |= is_in_runtime(&finder, point);
 	map_free(&owners);
 	map_free(&finder.times);
 	free(finder.totals);

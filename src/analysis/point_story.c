@@ -2,6 +2,7 @@
 
 #include "analysis/names.h"
 #include "base/text.h"
+#include "model/vm.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -264,6 +265,20 @@ describe_poll(const struct point_context *context, const struct point *point,
 	buffer_free(&doing);
 }
 
+static bool
+is_mostly_collecting(const struct trace *trace, const struct point *point)
+{
+	const struct metric *metric = loop_metric(trace, point->track);
+	const struct table *samples = &point->track->samples[metric - trace->metrics.items];
+	struct row_range rows = instants_within(samples, point->range);
+	int64_t balance = 0;
+
+	for (size_t probe = 0, row;
+	     (row = probed_row(metric, samples, point->range, rows, probe)) < rows.end; probe++)
+		balance += table_get(samples, SAMPLE_STATE, row) == VM_COLLECTING ? 1 : -1;
+	return balance > 0;
+}
+
 void
 describe_long_task(const struct point_context *context, const struct point *point,
 		   struct buffer *subject, struct buffer *cause)
@@ -271,7 +286,9 @@ describe_long_task(const struct point_context *context, const struct point *poin
 	struct landmarks marks = stack_landmarks(context->origins, point_stack(context, point));
 
 	add_frame(subject, "", context->trace, marks.own);
-	if (marks.leaf != marks.own)
+	if (is_mostly_collecting(context->trace, point))
+		buffer_add(cause, "mostly GC");
+	else if (marks.leaf != marks.own)
 		add_frame(cause, "in ", context->trace, marks.call ? marks.call : marks.leaf);
 }
 

@@ -46,7 +46,7 @@ const struct setting setting_table[] = {
 	{ "deopt-loop", SETTING_COUNT, AT(deopt_loop), "3",
 	  "list functions deoptimised more often than this", NULL },
 	{ "hot-percent", SETTING_PERCENT, AT(hot_percent), "1",
-	  "merge in the faults of functions with this share", NULL },
+	  "merge in the deopts of functions with this share", NULL },
 	{ "burst-gap", SETTING_THRESHOLD, AT(burst_gap), "20ms",
 	  "group like points this near to each other", NULL },
 	{ "own", SETTING_REGEX, AT(own), "", "regex for your own functions; empty to guess", NULL },

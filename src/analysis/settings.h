@@ -18,7 +18,7 @@ struct settings {
 
 	int64_t long_task, long_marker, gc_pause, compile_pause;
 	int64_t deopt_loop;  /* In rounds. */
-	int64_t hot_percent; /* A function with less of the samples than this is not worth a row. */
+	int64_t hot_percent; /* Deopts of functions with less of the samples are minor. */
 
 	int64_t on_cpu_percent; /* An off-cpu-active period had less of the CPU than this. */
 

@@ -11,6 +11,7 @@ SHELL_TESTS += tests/screen/help_test.sh
 SHELL_TESTS += tests/screen/labels_test.sh
 SHELL_TESTS += tests/screen/shell_test.sh
 SHELL_TESTS += tests/screen/terminal_test.sh
+SHELL_TESTS += tests/screen/isolates_test.sh
 SHELL_TESTS += tests/screen/points_test.sh
 SHELL_TESTS += tests/screen/events_test.sh
 SHELL_TESTS += tests/screen/workers_test.sh

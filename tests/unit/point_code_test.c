@@ -163,8 +163,11 @@ TEST(a_loop_needs_new_code_in_each_round)
 	add_deopt(part, 105, "recursive", code, true);
 	for (int64_t time = 110; time < 115; time++)
 		add_deopt(part, time, "recursive", code, false);
-	add_deopt(part, 310, "_runtime", NONE, false);
-	add_deopt(part, 320, "cold", NONE, false);
+	add_deopt(part, 125, "recursive", add_code(part, 120, "recursive"), false);
+	for (int64_t time = 310; time < 312; time++) {
+		add_deopt(part, time, "_runtime", NONE, false);
+		add_deopt(part, time, "cold", NONE, false);
+	}
 
 	struct trace *trace = finish(part);
 
@@ -173,6 +176,8 @@ TEST(a_loop_needs_new_code_in_each_round)
 		    "deopt-loop 100 looping (a.js:7)  4 times, first: wrong map\n");
 	expect_list(trace, "deopt",
 		    "deopt 300 _runtime (node:fs:7)  wrong map\n"
+		    "deopt 300 _runtime (node:fs:7)  wrong map\n"
+		    "deopt 200 recursive (a.js:7)  wrong map\n"
 		    "deopt 200 recursive (a.js:7)  wrong map\n"
 		    "deopt 200 recursive (a.js:7)  wrong map\n"
 		    "deopt 200 recursive (a.js:7)  wrong map\n"
@@ -182,6 +187,7 @@ TEST(a_loop_needs_new_code_in_each_round)
 		    "deopt 100 looping (a.js:7)  wrong map\n"
 		    "deopt 100 looping (a.js:7)  wrong map\n"
 		    "deopt 100 looping (a.js:7)  wrong map\n"
+		    "deopt 0 cold (a.js:7)  wrong map\n"
 		    "deopt 0 cold (a.js:7)  wrong map\n"
 		    "deopt -1 recursive (a.js:7)  routine: OSR\n");
 	trace_release(trace);
