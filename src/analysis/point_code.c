@@ -144,13 +144,14 @@ point_of(const struct finder *finder, int kind, const struct event_type *type, s
 	return point;
 }
 
-/* The user can do nothing about the runtime's own code. */
+/* The user can do nothing about the runtime's own code, nor find code that has no file. */
 static bool
 is_in_runtime(const struct finder *finder, const struct point *point)
 {
-	return !point->place ||
-	       origin_of(finder->context->origins,
-			 innermost_function(finder->trace, point->place)) > ORIGIN_DEPENDENCY;
+	function_id function = innermost_function(finder->trace, point->place);
+
+	return !finder->trace->stacks.functions.items[function].file ||
+	       origin_of(finder->context->origins, function) > ORIGIN_DEPENDENCY;
 }
 
 /* Only deopts are judged so: a cache's builtin has no frame, and so hides the function that it

@@ -35,7 +35,7 @@ expect_source() {
 	expect "^>.*$1"
 }
 
-expect_source 'deopt loop' 'case 1: return cents - 20'
-expect_source megamorphic 'grams \+= products'
-expect_source deprecated 'item.price \*= 1.075'
+expect_source 'deopt loop' ' 22 +case 1: '
+expect_source megamorphic ' 14 +grams '
+expect_source deprecated ' 42 +item.price'
 quit
