@@ -4,6 +4,7 @@ EXTRA_DIST += tests/screen/lib.sh
 SHELL_TESTS += tests/screen/tree_test.sh
 SHELL_TESTS += tests/screen/functions_test.sh
 SHELL_TESTS += tests/screen/source_test.sh
+SHELL_TESTS += tests/screen/code_test.sh
 SHELL_TESTS += tests/screen/figures_test.sh
 SHELL_TESTS += tests/screen/tabs_test.sh
 SHELL_TESTS += tests/screen/transform_test.sh

@@ -224,7 +224,7 @@ draw_row(struct disassembly_view *view, const struct canvas *canvas, size_t plac
 	 const struct profile *profile)
 {
 	static const unsigned styles[] = { [LISTING_INSTRUCTION] = STYLE_PLAIN,
-					   [LISTING_SOURCE] = STYLE_OWN,
+					   [LISTING_SOURCE] = STYLE_ACCENT,
 					   [LISTING_HEADING] = STYLE_HEADING,
 					   [LISTING_FEEDBACK] = STYLE_PLAIN };
 	const struct listing_row *row = &listing_of(view)->rows.items[place];

@@ -73,7 +73,7 @@ add_cells(struct buffer *out, const char *line, size_t first, size_t width)
 }
 
 /* Draws the line's gravest mark, or else what was inlined there, at the right of its `text`, which
- * starts at `x`. A fault may take half the room from the text. Returns where that must end. */
+ * starts at `x`. A fault may take some room from the text. Returns where that must end. */
 static int
 draw_note(const struct source_view *view, const struct canvas *canvas, size_t row, int x,
 	  const char *text)
@@ -91,7 +91,7 @@ draw_note(const struct source_view *view, const struct canvas *canvas, size_t ro
 	else if (mark)
 		describe_mark(&note, trace, mark);
 	if (grave)
-		room = MAX(room, (canvas->width - x) / 2);
+		room = MAX(room, (canvas->width - x) * 2 / 5);
 	if (note.size > 0 && (grave || text_width(note.bytes) <= room)) {
 		room = MIN(room, text_width(note.bytes));
 		end -= room + 2;
