@@ -159,6 +159,8 @@ share_lines(struct layout *layout, int screen_height)
 static void
 update_panes(struct layout *layout, int width)
 {
+	array_each (tab, &layout->places[SLOT_VIEWS].tabs)
+		(*tab)->focused = *tab == layout_focused(layout);
 	for (enum slot slot = 0; slot <= SLOT_COUNT; slot++) {
 		struct pane *pane = slot < SLOT_COUNT ? layout_pane(layout, slot) : layout->pager;
 

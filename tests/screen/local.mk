@@ -15,6 +15,7 @@ SHELL_TESTS += tests/screen/terminal_test.sh
 SHELL_TESTS += tests/screen/isolates_test.sh
 SHELL_TESTS += tests/screen/points_test.sh
 SHELL_TESTS += tests/screen/events_test.sh
+SHELL_TESTS += tests/screen/machine_lists_test.sh
 SHELL_TESTS += tests/screen/workers_test.sh
 SHELL_TESTS += tests/screen/diff_test.sh
 SHELL_TESTS += tests/screen/flame_test.sh

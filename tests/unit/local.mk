@@ -39,6 +39,7 @@ UNIT_TESTS += tests/unit/source_test
 UNIT_TESTS += tests/unit/transform_test
 SHELL_TESTS += tests/unit/faults_test.sh
 SHELL_TESTS += tests/unit/events_test.sh
+SHELL_TESTS += tests/unit/machine_events_test.sh
 SHELL_TESTS += tests/unit/stacks_test.sh
 SHELL_TESTS += tests/unit/transform_option_test.sh
 UNIT_TESTS += tests/unit/cache_test
