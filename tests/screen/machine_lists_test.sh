@@ -7,13 +7,13 @@ start 160x50 "$SOURCE/samples/node-faults.log.gz"
 show_view Deopts
 expect '^> +5 .* applyCampaign +faults.js:22:.*Insufficient type feedback'
 keys '<Enter>2j'
-expect '^>.* applyCampaign +faults.js:24:'
+expect '^>.* s +faults.js:24:'
 keys gd
 expect '\[Source\]'
 expect '^>.* 24 +case 3: return'
 keys u
 expect '\[Deopts\]'
-expect '^>.* applyCampaign +faults.js:24:'
+expect '^>.* s +faults.js:24:'
 keys '<C-r>'
 expect '^>.* 24 +case 3: return'
 keys ugc
@@ -32,7 +32,7 @@ expect '^> +5 .* applyCampaign'
 # Each list has filters of its own.
 show_view ICs
 keys '&function=shippingWeight<Enter>'
-expect '^> +[0-9]+ .* faults.js:14:26 +megamorphic +shippingWeight +grams'
+expect '^> +[0-9]+ .* faults.js:14:26 +megamorphic +grams'
 keys '<Enter>/polymorphic +megamorphic<Enter>'
 expect '^>.* LoadIC .* grams +polymorphic +megamorphic +#[0-9]+ .*grams: '
 keys gh

@@ -62,6 +62,17 @@ add_column(const struct events *self, const struct view_column *column, size_t r
 		buffer_add(out, "(none)");
 }
 
+/* Whether a filter leaves the field one value, which the title then has. */
+static bool
+is_fixed(const struct events *self, const char *field)
+{
+	array_each (filter, &self->pane.session->state.event_rows[self->role].filters)
+		if (!filter->drop && starts_with(filter->pattern, field) &&
+		    filter->pattern[strlen(field)] == '=')
+			return true;
+	return false;
+}
+
 static void
 choose_columns(struct events *self)
 {
@@ -76,9 +87,10 @@ choose_columns(struct events *self)
 	/* Only under the usual grouping does one event speak for the rest. */
 	for (const char *const *name = groups ? view->group_columns : view->columns;
 	     *name && (!groups || strcmp(groups->field, view->group) == 0); name++)
-		self->columns[self->column_count++] = (struct view_column){
-			*name, groups && strcmp(*name, "to") == 0 ? "worst" : *name, 0
-		};
+		if (!is_fixed(self, *name))
+			self->columns[self->column_count++] = (struct view_column){
+				*name, groups && strcmp(*name, "to") == 0 ? "worst" : *name, 0
+			};
 	if (!groups || !note)
 		return;
 
