@@ -2,6 +2,8 @@
 #include "analysis/event_walk.h"
 
 #include "analysis/event_roles.h"
+#include "analysis/origin.h"
+#include "analysis/topic.h"
 
 #include <errno.h>
 
@@ -202,6 +204,25 @@ batch_event(void *context, struct event event)
 		add_batch(grouping);
 }
 
+/* The runtime's own code, which is mostly start-up, comes after the program's. */
+static void
+sort_by_severity(const struct event_request *request, const struct event_group *rows,
+		 keyed_array *all)
+{
+	struct origins *origins = origins_new(request->trace, NULL);
+
+	array_each (item, all) {
+		const struct event_group *group = &rows[item->group];
+		function_id function = topic_of_event(request->trace, group->worst).function;
+		bool matters = group->severity > SEVERITY_NOISE && function &&
+			       origin_of(origins, function) < ORIGIN_RUNTIME;
+
+		item->key = descending(group->severity + (matters ? SEVERITY_BAD : 0));
+	}
+	sort_keys(request, all);
+	origins_free(origins);
+}
+
 /* By severity, by the figure that was asked for, then by the other, then as they were met. */
 static void
 sort_groups(const struct event_request *request, struct event_groups *groups)
@@ -221,11 +242,8 @@ sort_groups(const struct event_request *request, struct event_groups *groups)
 							: rows[item->group].count);
 		sort_keys(request, &all);
 	}
-	if (request->type && request->type->role != ROLE_NONE) {
-		array_each (item, &all)
-			item->key = descending(rows[item->group].severity);
-		sort_keys(request, &all);
-	}
+	if (request->type && request->type->role != ROLE_NONE)
+		sort_by_severity(request, rows, &all);
 	groups->rows.items = allocate(all.count, sizeof(*rows));
 	groups->rows.capacity = all.count;
 	for (size_t i = 0; i < all.count; i++)

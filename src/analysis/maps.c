@@ -129,7 +129,12 @@ map_deprecation_cause(const struct trace *trace, size_t change, struct buffer *o
 
 		struct piece is = take(&after, "\n");
 
-		if (!same(was, is))
+		/* A field's first value goes unrecorded, and of those only a double needs a new
+		 * map. */
+		if (is_listed("none", was) && is_listed("double", is))
+			buffer_printf(out, "%s%.*s: became double", out->size > start ? ", " : "",
+				      (int) name.size, name.text);
+		else if (!is_listed("none", was) && !same(was, is))
 			buffer_printf(out, "%s%.*s: %.*s to %.*s", out->size > start ? ", " : "",
 				      (int) name.size, name.text, (int) was.size, was.text,
 				      (int) is.size, is.text);

@@ -52,7 +52,7 @@ expect '^>.* applyCampaign'
 
 show_view Maps
 keys 'zMgg/^price$<Enter>'
-expect '^>.* \+price +deprecated \(price: small integer to double\)'
+expect '^>.* \+price +deprecated \(price: became double\)'
 keys K
 expect 'deprecated by +reprice .*faults.js:42:16'
 keys qgd

@@ -17,7 +17,7 @@ run events --json --kind map-change --filter deprecates=true --filter function=r
 map=$(jq '.[0].fields.map' out)
 run events --json --kind map --filter key=price "$log"
 expect_json ".[].fields | select(.id == $map) | [.layout, (.address | test(\"^0x[0-9a-f]+$\"))]" \
-	'["shelf\tsmall integer\nprice\tsmall integer\n",true]'
+	'["shelf\tnone\nprice\tnone\n",true]'
 run events --kind map-change --filter "map=#$map" "$log"
 expect_match out "function=reprice .*map=#$map"
 

@@ -6,7 +6,7 @@
 #include "model/vm.h"
 
 enum {
-	LEAST_WIDTH = 8,
+	LEAST_WIDTH = 16,
 	GAP = 2,
 };
 

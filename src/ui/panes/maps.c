@@ -102,6 +102,7 @@ reveal(struct maps_view *view, uint32_t node)
 	list_rows(view, node);
 }
 
+/* It opens on the latest deprecation, since the first are the runtime's start-up. */
 static void
 start(struct maps_view *view)
 {
@@ -111,7 +112,13 @@ start(struct maps_view *view)
 	for (size_t node = 0; node < view->tree->count; node++)
 		view->closed[node] =
 			!view->tree->nodes[node].parent && !view->tree->nodes[node].deprecated;
-	list_rows(view, 0);
+
+	uint32_t latest = 0;
+
+	for (uint32_t node = 0; node < view->tree->count; node++)
+		if (view->tree->nodes[node].deprecation > view->tree->nodes[latest].deprecation)
+			latest = node;
+	reveal(view, latest);
 }
 
 static void
