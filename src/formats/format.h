@@ -59,7 +59,8 @@ struct format {
 
 	bool is_verbose;   /* A file is many times larger than the trace that it makes. */
 	bool has_segments; /* One run may be rotated over several files. */
-	/* Each thread of a run writes a file, with no id, and on a clock that starts with it. */
+	/* Each thread of a run writes a file, on a clock that starts with it. The main thread's id
+	 * is 1, and the loader numbers the others. */
 	bool has_file_per_thread;
 };
 

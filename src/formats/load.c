@@ -237,11 +237,17 @@ is_of_newest_run(struct loader *loader, const struct segment *segment)
 static void
 number_threads(struct loader *loader)
 {
-	int64_t number = 0;
+	int64_t number = 1;
+	bool has_main = false;
 
-	array_each (segment, &loader->segments)
-		array_each (track, &segment->part->tracks)
-			track->key.id = ++number;
+	array_each (segment, &loader->segments) {
+		array_each (track, &segment->part->tracks) {
+			bool is_main = track->key.id == 1 && !has_main;
+
+			has_main |= is_main;
+			track->key.id = is_main ? 1 : ++number;
+		}
+	}
 	part_note(loader->remarks, TRACE_WHOLE,
 		  "each thread's times count from its own start, so the tracks do not line up");
 }

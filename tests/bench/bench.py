@@ -87,6 +87,14 @@ FORMATS = [
         ],
     ),
     Format(
+        "v8-log",
+        "tests/bench/make_v8.py",
+        ["top"],
+        None,
+        [Peer("node --prof-process", on_path("node", "--prof-process"), 100, 20)],
+        share=0.0123,
+    ),
+    Format(
         "pprof",
         "tests/bench/make_pprof.py",
         ["top"],

@@ -50,6 +50,7 @@ SHELL_TESTS += tests/unit/pprof_test.sh
 SHELL_TESTS += tests/unit/export_test.sh
 SHELL_TESTS += tests/unit/go_pprof_test.sh
 SHELL_TESTS += tests/unit/diff_test.sh
+SHELL_TESTS += tests/unit/v8_log_test.sh
 UNIT_TESTS += tests/unit/flame_test
 UNIT_TESTS += tests/unit/chart_test
 UNIT_TESTS += tests/unit/symbols_test

@@ -200,9 +200,9 @@ v8_record_reader v8_read_code, v8_read_code_move, v8_read_code_delete, v8_read_f
 v8_record_reader v8_read_disassembly, v8_read_feedback;
 /* Whether a code-creation's fields stop within a function's name, which then held a newline. */
 bool v8_code_is_unfinished(struct fields fields);
-function_id v8_function_id(struct v8_log *log, uint32_t function);
+function_id v8_function_id(struct v8_log *log, uint32_t number);
 /* The frame of the code's function, at its definition. */
-struct frame v8_code_frame(struct v8_log *log, uint32_t code);
+struct frame v8_code_frame(struct v8_log *log, uint32_t number);
 void v8_finish_code(struct v8_log *log);
 
 /* positions.c */

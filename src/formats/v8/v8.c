@@ -201,6 +201,7 @@ identify(struct v8_log *log, const char *path)
 	if (scan_prefix(&name, "isolate-0x") && scan_hex(&name) && scan_prefix(&name, "-"))
 		process = scan_decimal(&name);
 	track->name = v8_word(log, log->is_worker ? "worker" : "main");
+	track->key.id = 1 + log->is_worker;
 	track->key.process = (int64_t) process;
 	buffer_truncate(&log->text, 0);
 	buffer_printf(&log->text, "%" PRIu64 " ", process);
