@@ -83,9 +83,13 @@ is_start_up(const struct point_context *context, const struct point *point)
 	const struct track *track = point->track;
 	const struct table *samples = &track->samples[track->loop - track->stretches];
 
-	return trace_is_vm(context->trace) &&
-	       table_sum(samples, SAMPLE_IDLE, 0, instants_within(samples, point->range).first) ==
-		       0;
+	if (!trace_is_vm(context->trace))
+		return false;
+	/* Some leave idle samples out, and then it is only the first stretch. */
+	if (table_sum(samples, SAMPLE_IDLE, 0, samples->count) == 0)
+		return point->range.start <= table_get(track->loop, SLICE_START, 0);
+	return table_sum(samples, SAMPLE_IDLE, 0, instants_within(samples, point->range).first) ==
+	       0;
 }
 
 /* It spans nearly all of the recording, or time in which its event loop mostly had nothing to do.

@@ -137,7 +137,7 @@ read_record(struct reader *reader, struct line line, bool may_wait)
 
 	if (!record || (!record->is_known && fields.ended)) {
 		/* A log on standard output has V8's own traces among its lines. */
-		if (line_size(line_trim(line)) > 0)
+		if (line_size(line) > 0)
 			skip(reader, *line.at == '[' ? TRACE_WHOLE : TRACE_PARTIAL, line,
 			     "it is not a record");
 		return true;
@@ -283,7 +283,7 @@ read_log(struct reading *reading, struct error *error)
 	lines_open(&reader.lines, &reading->input);
 	for (struct line line; lines_next(&reader.lines, &line);)
 		if (!reader.lines.unterminated)
-			read_line(&reader, line);
+			read_line(&reader, line_trim(line));
 		else if (line_size(line_trim(line)) > 0)
 			skip(&reader, TRACE_CUT, line, "the file ends within a record");
 	read_unfinished(&reader, false);
