@@ -32,6 +32,7 @@ END
 expect_stacks moves.log 'first 2' 'first;first 1' 'second 1' 'first;(unknown) 1'
 
 # Names are not escaped. The leaf may be a callback, and frames may be differences.
+# The last tick is idle, and so left out of the stacks.
 log names.log <<'END'
 code-creation,JS,10,1,0x1000,256,get a,b\n /my app/a.js:1:1,0x10,~
 code-creation,LazyCompile,10,1,0x2000,256,two
@@ -43,10 +44,10 @@ tick,0x3010,3000,0,0x0,0,-2000
 tick,0x0,4000,0,0x0,1
 tick,0x0,5000,0,0x0,8
 END
-expect_stacks names.log 'get a,b\n;ArrayMap 3' '(garbage collector);(unknown) 1' '(idle) 1'
+expect_stacks names.log 'get a,b\n;ArrayMap 3' '(garbage collector);(unknown) 1'
 expect_match err 'overflowed'
 run info --json names.log
-expect_json '.events["code-creation"]' 3
+expect_json '[.events["code-creation"], .events.tick]' '[3,5]'
 
 # A damaged line costs only itself, and an unknown record nothing.
 log damaged.log <<'END'
@@ -87,8 +88,8 @@ expect_match out 'megamorphic'
 	done
 } | log sleep.log
 run poi sleep.log
-expect_no_match out ' 200 ms +long-task' # The start-up.
-expect_match out ' 299 ms +long-task'
+expect_no_match out '200 ms +long-task' # The start-up.
+expect_match out '299 ms +long-task'
 
 # Isolates of one process are tracks, each with its own code.
 cp moves.log isolate-0x1-7-v8.log
