@@ -31,6 +31,7 @@ TRAWL_LIBRARY([PCRE2], [libpcre2-8], [libpcre2-dev], [missing])
 TRAWL_LIBRARY([YAJL], [yajl], [libyajl-dev], [missing])
 TRAWL_LIBRARY([XXHASH], [libxxhash], [libxxhash-dev], [missing])
 TRAWL_LIBRARY([ELF], [libelf], [libelf-dev], [missing])
+TRAWL_LIBRARY([DW], [libdw], [libdw-dev], [missing])
 TRAWL_LIBRARY([CURSES], [ncursesw], [libncurses-dev], [missing])
 TRAWL_LIBRARY([TERMKEY], [termkey], [libtermkey-dev], [missing])
 AC_CHECK_LIB([unistring], [u8_check], [UNISTRING_LIBS=-lunistring],
@@ -51,8 +52,8 @@ AS_IF([test -n "$missing_for_check"],
 	[AC_MSG_NOTICE(['make check' will also need:$missing_for_check_names])])
 
 AC_SUBST([CORE_CFLAGS], ["$ZLIB_CFLAGS $ZSTD_CFLAGS $PCRE2_CFLAGS $YAJL_CFLAGS $XXHASH_CFLAGS"])
-AC_SUBST([SYMBOL_CFLAGS], ["$ELF_CFLAGS"])
-AC_SUBST([SYMBOL_LIBS], ["$ELF_LIBS $IBERTY_LIBS"])
+AC_SUBST([SYMBOL_CFLAGS], ["$DW_CFLAGS $ELF_CFLAGS"])
+AC_SUBST([SYMBOL_LIBS], ["$DW_LIBS $ELF_LIBS $IBERTY_LIBS"])
 AC_SUBST([CORE_LIBS], ["$ZLIB_LIBS $ZSTD_LIBS $PCRE2_LIBS $YAJL_LIBS $XXHASH_LIBS $UNISTRING_LIBS"])
 AC_SUBST([TERMINAL_CFLAGS], ["$CURSES_CFLAGS $TERMKEY_CFLAGS"])
 AC_SUBST([TERMINAL_LIBS], ["$CURSES_LIBS $TERMKEY_LIBS"])

@@ -97,10 +97,23 @@ struct symbol {
 	frame_id frame;
 };
 
-/* A file of code that the process had mapped. Addresses in it are offsets in the file. */
+/* What the value of an address in a binary is. */
+enum binary_kind {
+	BINARY_FILE,   /* An offset in the file, or in "[vdso]". */
+	BINARY_LINKED, /* A distance from where the file's first segment was loaded. */
+	BINARY_KERNEL, /* The address itself, in "[kernel.kallsyms]" or a module of any name. */
+	BINARY_JIT,    /* The address itself. The path is "/tmp/perf-PID.map". */
+};
+
+/* Code that a process had mapped. What the recording does not say is 0. */
 struct binary {
 	string_id path; /* As an address's `library`. Its build id, if known, is in `build_ids`. */
-	uint64_t code_end; /* Where a mapping of its code ended, as an offset; 0 if unknown. */
+	uint64_t code_end; /* Where a mapping of its code ended, as an offset. */
+	enum binary_kind kind;
+	int32_t process;       /* One that mapped it, as the recorder numbered it. */
+	int32_t inner_process; /* The same in its own namespace; else asked of the live process. */
+	uint64_t inode;
+	uint64_t kernel_text; /* Where _text was. Only "[kernel.kallsyms]" need say. */
 };
 
 /* Where a symbol was in memory, or a copy of it. Only the distances between them are compared. */
@@ -120,6 +133,8 @@ struct part {
 	 * binary defines the landmarks must agree with them. */
 	ARRAY(struct binary) binaries;
 	ARRAY(struct landmark) landmarks;
+	string_id host;  /* The name of the machine that was recorded, if known. */
+	int64_t written; /* When the file last changed, in seconds since 1970. Set by the loader. */
 
 	ARRAY(struct part_track) tracks;
 	struct index track_index;

@@ -9,26 +9,45 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static size_t
+round_up(size_t size, size_t unit)
+{
+	return (size + unit - 1) / unit * unit;
+}
+
+char *
+build_id_in_notes(const uint8_t *notes, size_t size, size_t alignment)
+{
+	GElf_Nhdr note;
+
+	for (size_t at = 0; at + sizeof(note) <= size;) {
+		memcpy(&note, notes + at, sizeof(note));
+
+		size_t name = at + sizeof(note), value = round_up(name + note.n_namesz, alignment);
+		struct buffer hex = { 0 };
+
+		at = round_up(value + note.n_descsz, alignment);
+		if (value + note.n_descsz > size || note.n_type != NT_GNU_BUILD_ID ||
+		    note.n_namesz != sizeof(ELF_NOTE_GNU) ||
+		    memcmp(notes + name, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU)) != 0)
+			continue;
+		for (size_t i = 0; i < note.n_descsz; i++)
+			buffer_printf(&hex, "%02x", notes[value + i]);
+		return buffer_take(&hex);
+	}
+	return NULL;
+}
+
 static void
 read_build_id(struct elf_file *file, const GElf_Phdr *header)
 {
+	bool is_wide = header->p_align == 8;
 	Elf_Data *notes =
 		elf_getdata_rawchunk(file->elf, (int64_t) header->p_offset, header->p_filesz,
-				     header->p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR);
-	size_t next = 0, name, value;
-	GElf_Nhdr note;
+				     is_wide ? ELF_T_NHDR8 : ELF_T_NHDR);
 
-	while (!file->build_id && (next = gelf_getnote(notes, next, &note, &name, &value))) {
-		const uint8_t *bytes = notes->d_buf;
-		struct buffer hex = { 0 };
-
-		if (note.n_type != NT_GNU_BUILD_ID || note.n_namesz != sizeof(ELF_NOTE_GNU) ||
-		    memcmp(bytes + name, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU)) != 0)
-			continue;
-		for (size_t i = 0; i < note.n_descsz; i++)
-			buffer_printf(&hex, "%02x", bytes[value + i]);
-		file->build_id = buffer_take(&hex);
-	}
+	if (notes && !file->build_id)
+		file->build_id = build_id_in_notes(notes->d_buf, notes->d_size, is_wide ? 8 : 4);
 }
 
 static void
@@ -36,41 +55,64 @@ read_segments(struct elf_file *file)
 {
 	GElf_Phdr header;
 
+	file->base = UINT64_MAX;
 	for (int i = 0; gelf_getphdr(file->elf, i, &header); i++) {
 		if (header.p_type == PT_NOTE)
 			read_build_id(file, &header);
-		else if (header.p_type == PT_LOAD && header.p_flags & PF_X)
+		if (header.p_type != PT_LOAD)
+			continue;
+		file->base = MIN(file->base, header.p_vaddr);
+		if (header.p_flags & PF_X)
 			array_push(&file->segments,
 				   (struct elf_segment){ header.p_offset, header.p_vaddr,
 							 header.p_filesz });
 	}
 }
 
-/* A trace chooses the path, and merely opening a device can have effects. */
-static bool
-open_regular(struct elf_file *file, const char *path, struct error *error)
+int
+open_regular(const char *path, struct error *error)
 {
 	struct stat status;
 
-	if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-		return fail(error, "not a regular file");
-	file->descriptor = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-	if (file->descriptor < 0)
-		return fail(error, "%s", errno == ENOENT ? "missing" : strerror(errno));
-	return true;
+	if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+		(void) fail(error, "not a regular file");
+		return -1;
+	}
+
+	int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+
+	if (descriptor < 0)
+		(void) fail(error, "%s", errno == ENOENT ? "missing" : strerror(errno));
+	return descriptor;
+}
+
+/* Installers keep a file's time of writing, but not its time of birth. The time of its last change
+ * of status is no use, since perf links to the files that it records. */
+static void
+read_status(struct elf_file *file)
+{
+	struct statx status = { 0 };
+
+	statx(file->descriptor, "", AT_EMPTY_PATH, STATX_INO | STATX_MTIME | STATX_BTIME, &status);
+	file->inode = status.stx_ino;
+	file->changed = MAX(status.stx_mtime.tv_sec, status.stx_btime.tv_sec);
 }
 
 struct elf_file *
 elf_file_open(const char *path, struct error *error)
 {
+	int descriptor = open_regular(path, error);
+
+	if (descriptor < 0)
+		return NULL;
+
 	struct elf_file *file = allocate(1, sizeof(*file));
 
-	if (!open_regular(file, path, error)) {
-		free(file);
-		return NULL;
-	}
 	elf_version(EV_CURRENT);
-	file->elf = elf_begin(file->descriptor, ELF_C_READ, NULL);
+	file->descriptor = descriptor;
+	file->path = copy_string(path);
+	file->elf = elf_begin(descriptor, ELF_C_READ, NULL);
+	read_status(file);
 	read_segments(file);
 	if (file->segments.count > 0)
 		return file;
@@ -90,6 +132,7 @@ elf_file_close(struct elf_file *file)
 		array_free(&file->segments);
 		array_free(&file->symbols);
 		free(file->build_id);
+		free(file->path);
 		free(file);
 		file = debug;
 	}
@@ -116,18 +159,20 @@ find_section(Elf *elf, uint32_t type, GElf_Shdr *header)
 	return section;
 }
 
-static struct elf_file *
-open_debug_file(const char *build_id, const char *root)
+Elf_Scn *
+elf_file_section(const struct elf_file *file, const char *name)
 {
-	char *path = format_string("%s/usr/lib/debug/.build-id/%.2s/%s.debug", root, build_id,
-				   build_id + strnlen(build_id, 2));
-	struct error ignored;
-	struct elf_file *debug = elf_file_open(path, &ignored);
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	size_t names = 0;
 
-	free(path);
-	if (debug && debug->build_id && strcmp(debug->build_id, build_id) == 0)
-		return debug;
-	elf_file_close(debug);
+	elf_getshdrstrndx(file->elf, &names);
+	while ((section = elf_nextscn(file->elf, section)) && gelf_getshdr(section, &header)) {
+		const char *own = elf_strptr(file->elf, names, header.sh_name);
+
+		if (own && strcmp(own, name) == 0 && header.sh_type != SHT_NOBITS)
+			return section;
+	}
 	return NULL;
 }
 
@@ -200,21 +245,19 @@ read_table(struct elf_file *file, Elf *elf, uint32_t table_type)
 }
 
 void
-elf_file_read_symbols(struct elf_file *file, const char *root)
+elf_file_read_symbols(struct elf_file *file)
 {
-	if (file->symbols.count > 0 || file->is_stripped || file->debug)
+	if (file->symbols.count > 0 || file->is_stripped)
 		return;
-	if (!read_table(file, file->elf, SHT_SYMTAB)) {
-		file->debug = file->build_id ? open_debug_file(file->build_id, root) : NULL;
-		file->is_stripped = !file->debug || !read_table(file, file->debug->elf, SHT_SYMTAB);
-	}
+	file->is_stripped = !read_table(file, file->elf, SHT_SYMTAB) &&
+			    !(file->debug && read_table(file, file->debug->elf, SHT_SYMTAB));
 	if (file->is_stripped)
 		read_table(file, file->elf, SHT_DYNSYM);
 	tidy_symbols(file);
 }
 
-static const struct elf_symbol *
-symbol_at_address(const struct elf_file *file, uint64_t address)
+const struct elf_symbol *
+elf_file_symbol_at(const struct elf_file *file, uint64_t address)
 {
 	const struct elf_symbol *symbols = file->symbols.items;
 	size_t low = 0, high = file->symbols.count;
@@ -232,11 +275,11 @@ symbol_at_address(const struct elf_file *file, uint64_t address)
 	return &symbols[low - 1];
 }
 
-const struct elf_symbol *
-elf_file_symbol_at(const struct elf_file *file, uint64_t offset)
+uint64_t
+elf_file_address(const struct elf_file *file, uint64_t offset)
 {
 	array_each (segment, &file->segments)
 		if (offset - segment->offset < segment->size)
-			return symbol_at_address(file, offset - segment->offset + segment->address);
-	return NULL;
+			return offset - segment->offset + segment->address;
+	return 0;
 }

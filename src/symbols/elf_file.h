@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/error.h"
 
+#include <libelf.h>
 #include <stdint.h>
 
 struct elf_symbol {
@@ -21,14 +22,25 @@ struct elf_segment {
 struct elf_file {
 	int descriptor;
 	struct Elf *elf;
+	char *path;
 	char *build_id; /* In hex, or NULL. */
+	uint64_t inode;
+	int64_t changed; /* When it was made or last written, in seconds since 1970. */
+	uint64_t base;   /* The address that its first segment was linked for. */
 	ARRAY(struct elf_segment) segments;
 
+	struct elf_file *debug; /* Set by locate_debug_file(), and closed with this one. */
+
 	/* Set by elf_file_read_symbols(). */
-	struct elf_file *debug; /* Its separate debug file, if it is stripped and has one. */
 	ARRAY(struct elf_symbol) symbols; /* The functions, by address. None is within another. */
 	bool is_stripped;                 /* They are only those that it exports. */
 };
+
+/* A descriptor, or -1. A trace chooses the path, and merely opening a device can have effects. */
+int open_regular(const char *path, struct error *error);
+
+/* The build id among some notes, in hex, for the caller to free. Or NULL. */
+char *build_id_in_notes(const uint8_t *notes, size_t size, size_t alignment);
 
 /* Reads the headers of a regular file. The error is a few words, without the path. Nothing is
  * mapped, so the file may be replaced or truncated at any time. */
@@ -38,11 +50,17 @@ void elf_file_close(struct elf_file *file);
 /* Whether a mapping of its code would end at this offset, on pages of a usual size. */
 bool elf_file_ends_code_at(const struct elf_file *file, uint64_t offset);
 
-/* A debug file is looked for by build id, in /usr/lib/debug under the directory `root`, which may
- * be "". A damaged table leaves no symbols. Does nothing the second time. */
-void elf_file_read_symbols(struct elf_file *file, const char *root);
+/* The section of that name, unless it is absent or has no contents. */
+Elf_Scn *elf_file_section(const struct elf_file *file, const char *name);
 
-/* The function that holds the byte at an offset in the file, or NULL. */
-const struct elf_symbol *elf_file_symbol_at(const struct elf_file *file, uint64_t offset);
+/* The address that the code at an offset in the file was linked for, or 0. */
+uint64_t elf_file_address(const struct elf_file *file, uint64_t offset);
+
+/* Reads its own table, or its debug file's. A damaged one leaves no symbols. Does nothing the
+ * second time. */
+void elf_file_read_symbols(struct elf_file *file);
+
+/* The function that holds the byte at a linked address, or NULL. */
+const struct elf_symbol *elf_file_symbol_at(const struct elf_file *file, uint64_t address);
 
 #endif

@@ -3,7 +3,7 @@
 #include "base/buffer.h"
 #include "base/text.h"
 #include "symbols/demangle.h"
-#include "symbols/elf_file.h"
+#include "symbols/locate.h"
 
 #include <strings.h>
 
@@ -112,7 +112,8 @@ read_if_same(struct elf_file *file, const struct need *need, const char *root, s
 		return fail(error, "a different build from the recorded %s", build_id);
 	if (!*build_id && need->code_end && !elf_file_ends_code_at(file, need->code_end))
 		return fail(error, "a different build, by its size");
-	elf_file_read_symbols(file, root);
+	locate_debug_file(file, root);
+	elf_file_read_symbols(file);
 	if (!agrees_with_landmarks(file, need->part))
 		return fail(error, "a different build, by its symbols");
 	return true;
@@ -138,7 +139,8 @@ add_symbols(const struct need *need, const struct elf_file *file)
 
 	array_each (address, &need->addresses) {
 		const struct elf_symbol *symbol =
-			file ? elf_file_symbol_at(file, address->value) : NULL;
+			file ? elf_file_symbol_at(file, elf_file_address(file, address->value))
+			     : NULL;
 		struct function function = {
 			.name = (string_id) map_get(&names, (uintptr_t) symbol),
 			.library = need->library,

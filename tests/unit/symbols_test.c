@@ -101,7 +101,7 @@ part_at(const char *path, uint64_t offset, uint64_t code_end)
 	struct part *part = part_new();
 	string_id id = strings_add(&part->strings, path);
 
-	array_push(&part->binaries, (struct binary){ id, code_end });
+	array_push(&part->binaries, (struct binary){ .path = id, .code_end = code_end });
 	part_address_frame(part, (struct address){ .value = offset, .library = id });
 	return part;
 }

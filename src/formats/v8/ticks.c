@@ -28,8 +28,9 @@ v8_read_library(struct v8_log *log, struct fields *fields)
 	library.end = take_address(fields);
 	if (fields->problem || library.end <= library.start)
 		return;
-	array_push(&log->part->binaries,
-		   (struct binary){ library.path, library.end - library.start });
+	array_push(
+		&log->part->binaries,
+		(struct binary){ .path = library.path, .code_end = library.end - library.start });
 
 	uint32_t known = code_map_find_start(&log->library_map, library.start);
 
