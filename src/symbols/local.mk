@@ -6,3 +6,5 @@ libtrawl_a_SOURCES += src/symbols/locate.c
 libtrawl_a_SOURCES += src/symbols/locate.h
 libtrawl_a_SOURCES += src/symbols/symbols.c
 libtrawl_a_SOURCES += src/symbols/symbols.h
+libtrawl_a_SOURCES += src/symbols/unwind.c
+libtrawl_a_SOURCES += src/symbols/unwind.h
