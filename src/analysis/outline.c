@@ -285,17 +285,60 @@ outline_rebuild(struct outline *outline)
 }
 
 /* Where samples are few, the heaviest stack can be any stray one that was seen twice. So it is
- * looked for only within the deepest node that holds most of the selection. */
+ * looked for only within the deepest node that holds most of `whole`. */
 static node_id
-opening_path(const struct outline *outline)
+main_path(const struct outline *outline, node_id node, double whole)
 {
-	double whole = outline->tree->profile.magnitude;
-	node_id node = 0, next;
+	node_id next;
 
 	while ((next = first_child(outline, node)) &&
 	       fabs(node_at(outline, next)->weight.total) * 2 > whole)
 		node = next;
 	return tree_heaviest(outline->tree, node);
+}
+
+bool
+outline_is_fair_share(const struct outline *outline, node_id node)
+{
+	return fabs(node_at(outline, node)->weight.total) * 10 >= outline->tree->profile.magnitude;
+}
+
+/* The heaviest of the application's nodes that have a fair share, or 0. */
+static node_id
+heaviest_own(const struct outline *outline)
+{
+	ARRAY(node_id) pending = { 0 };
+	node_id best = 0;
+
+	array_push(&pending, 0);
+	while (pending.count > 0) {
+		struct node_range children =
+			tree_children(outline->tree, pending.items[--pending.count]);
+
+		for (node_id node = children.first;
+		     node < children.end && outline_is_fair_share(outline, node); node++) {
+			if (origin_at(outline, node) != ORIGIN_OWN)
+				array_push(&pending, node);
+			else if (!best || fabs(node_at(outline, node)->weight.total) >
+						  fabs(node_at(outline, best)->weight.total))
+				best = node;
+		}
+	}
+	array_free(&pending);
+	return best;
+}
+
+/* A collector or a runtime may weigh more, but the reader can do most about their own code. */
+static node_id
+opening_path(const struct outline *outline)
+{
+	node_id leaf = main_path(outline, 0, outline->tree->profile.magnitude), own;
+
+	for (node_id node = leaf; node; node = node_at(outline, node)->parent)
+		if (origin_at(outline, node) == ORIGIN_OWN && outline_is_fair_share(outline, node))
+			return leaf;
+	own = heaviest_own(outline);
+	return own ? main_path(outline, own, fabs(node_at(outline, own)->weight.total)) : leaf;
 }
 
 void

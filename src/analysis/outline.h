@@ -49,6 +49,9 @@ struct outline {
 
 /* Shows another tree, or with NULL none. Both are borrowed. */
 void outline_show(struct outline *outline, struct tree *tree, const struct origins *origins);
+/* Whether a node holds a tenth of the selection. */
+bool outline_is_fair_share(const struct outline *outline, node_id node);
+
 void outline_free(struct outline *outline);
 
 /* Lists the rows again, after a change to `folds`. */

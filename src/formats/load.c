@@ -287,6 +287,7 @@ mark_losses(struct loader *loader)
 				later->file->sequence > earlier->file->sequence + 1;
 
 		later->part->after_loss = has_hole || earlier->part->integrity != TRACE_WHOLE;
+		loader->remarks->lost_data |= has_hole && earlier->extent == READ_EVERYTHING;
 		if (has_hole && earlier->extent == READ_EVERYTHING)
 			part_note(loader->remarks, TRACE_WHOLE,
 				  "files are missing between %s and %s", earlier->path,

@@ -26,6 +26,7 @@ forget_notices(struct part *part)
 		free(*notice);
 	part->notices.count = 0;
 	part->integrity = TRACE_WHOLE;
+	part->lost_data = false;
 }
 
 /* When the input itself ended badly, whatever the reader said of its tail is only a symptom. */

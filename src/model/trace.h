@@ -269,6 +269,7 @@ struct trace {
 	const char *format;
 	char *title; /* The file's or directory's name. */
 	enum integrity integrity;
+	bool lost_data;        /* The recording has holes, though its files may be whole. */
 	ARRAY(char *) notices; /* What the user should know about the load, a sentence each. */
 	ARRAY(char *) files;   /* Those that were read, oldest first. */
 	size_t skipped_files;  /* Those that the range did not need. */

@@ -147,7 +147,17 @@ warning_of(const struct trace *trace)
 		return "PARTIAL (C-g) ";
 	if (trace->integrity == TRACE_CUT)
 		return "cut off (C-g) ";
-	return trace->notices.count > 0 ? "warning (C-g) " : "";
+	if (trace->lost_data)
+		return "warning (C-g) ";
+	return trace->notices.count > 0 ? "note (C-g) " : "";
+}
+
+static unsigned
+style_of_warning(const struct trace *trace)
+{
+	if (trace->integrity == TRACE_PARTIAL)
+		return STYLE_ALERT;
+	return trace->integrity == TRACE_CUT || trace->lost_data ? STYLE_WARNING : STYLE_FAINT;
 }
 
 void
@@ -156,9 +166,7 @@ draw_header(const struct session *session, const struct canvas *canvas)
 	const struct trace *trace = session->trace;
 	struct chain crumbs = { .link = glyph_text(canvas->ascii, GLYPH_CRUMB) };
 	struct chain facts = { .link = glyph_text(canvas->ascii, GLYPH_SEPARATOR) };
-	int x = canvas_printf(canvas, 1, 0,
-			      trace->integrity == TRACE_PARTIAL ? STYLE_ALERT : STYLE_WARNING, "%s",
-			      warning_of(trace));
+	int x = canvas_printf(canvas, 1, 0, style_of_warning(trace), "%s", warning_of(trace));
 	int title = text_width(trace->title), least = MIN(title, LEAST_TITLE);
 
 	add_selection(&crumbs, session);

@@ -68,7 +68,9 @@ show_info(struct shell *shell)
 	const struct trace *trace = shell->session.trace;
 	struct buffer text = { 0 };
 
-	buffer_add(&text, trace->notices.count > 0 ? "Warnings\n" : "");
+	if (trace->notices.count > 0)
+		buffer_add(&text, trace->integrity != TRACE_WHOLE || trace->lost_data ? "Warnings\n"
+										      : "Notes\n");
 	array_each (notice, &trace->notices)
 		buffer_printf(&text, "  %s\n", *notice);
 	buffer_printf(&text, "Trace\n  %-20s  %s\n  %-20s  %s\n", "format", trace->format, "length",

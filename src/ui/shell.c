@@ -13,7 +13,8 @@ tell_of_notices(struct session *session)
 {
 	const struct trace *trace = session->trace;
 
-	if (trace->notices.count == 0)
+	/* A message hides the key hints, so for anything less the header's mark will do. */
+	if (trace->notices.count == 0 || trace->integrity == TRACE_WHOLE)
 		return;
 	session_say(session, "%s", trace->notices.items[0]);
 	session->complaint = trace->integrity == TRACE_PARTIAL;

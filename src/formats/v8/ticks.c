@@ -274,6 +274,7 @@ v8_finish_ticks(struct v8_log *log)
 			  "V8 kept only the innermost %d frames in %s of the ticks; they are under "
 			  "(truncated)",
 			  MOST_FRAMES, format_count((double) ticks->truncated).text);
+	log->part->lost_data |= ticks->overflows > 0;
 	if (ticks->overflows > 0)
 		part_note(log->part, TRACE_WHOLE,
 			  "V8's queue overflowed, losing samples, at %s of the ticks",

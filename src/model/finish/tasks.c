@@ -194,6 +194,7 @@ finish_tasks(struct finish *finish)
 		merge_add(&follower.polls, &trace->tracks.items[number].polls);
 		table_init(&finish->tracks.items[number].poll_waits, POLL_SAMPLES - POLL_WAKE);
 	}
+	trace->lost_data |= follower.horizon < trace->end;
 	if (follower.horizon < trace->end)
 		array_push(
 			&trace->notices,

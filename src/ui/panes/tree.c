@@ -5,8 +5,6 @@
 #include "ui/panes/stack_view.h"
 #include "ui/panes/tree_rows.h"
 
-#include <math.h>
-
 enum {
 	CONTEXT_ROWS = 2,  /* Kept in view below a hit. */
 	STEP_LIMIT = 1000, /* For a count before `h` or `l`. */
@@ -95,8 +93,7 @@ show_opening(struct tree_view *view)
 	const struct tree *tree = view->outline.tree;
 	node_id node = *array_last(&view->outline.heaviest);
 
-	while (tree_node(tree, node)->parent &&
-	       fabs(tree_node(tree, node)->weight.total) * 10 < tree->profile.magnitude)
+	while (tree_node(tree, node)->parent && !outline_is_fair_share(&view->outline, node))
 		node = tree_node(tree, node)->parent;
 	show_path(view, node);
 	view->home = tree_node(tree, cursor_node(view))->path;

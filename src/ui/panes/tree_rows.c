@@ -13,6 +13,7 @@ enum {
 	TIME_WIDTH = 9,
 	CATEGORY_WIDTH = 10, /* Or, where it is not wide, just... */
 	INITIALS_WIDTH = 5,
+	NARROW = 90,         /* Below this width the names need all the room. */
 	WIDE = 110,          /* From this width on there is room for the lesser columns. */
 	PACKAGES_SHOWN = 4,  /* In a fold's label... */
 	FRAMES_SCANNED = 96, /* ...from among its first frames. */
@@ -283,9 +284,9 @@ plan_columns(const struct outline *outline, const struct list *list, int width)
 
 	if (width < WIDE)
 		columns.self.share = 0;
-	if (outline->tree->traced)
+	if (outline->tree->traced && width >= WIDE)
 		columns.traced = TIME_WIDTH;
-	if (profile->trace->categories.count > 1)
+	if (profile->trace->categories.count > 1 && width >= NARROW)
 		columns.category = width >= WIDE ? CATEGORY_WIDTH : INITIALS_WIDTH;
 	return columns;
 }
