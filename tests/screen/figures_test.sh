@@ -16,8 +16,29 @@ cat >freed.json <<'END'
   "nativeAllocations": {"length": 1, "time": [1], "stack": [0], "weight": [-5767168],
    "weightType": "bytes"}}]}
 END
-start 80x24 --metric native-deallocations-sites freed.json
+start 100x24 --metric native-deallocations-sites freed.json
 show_view Tree
 expect 'self +cat\.'
 expect '^> -5\.50 MiB -100\.0% -5\.50 MiB +JS +release'
+quit
+
+# A narrow tree gives that column to the names.
+start 80x24 --metric native-deallocations-sites freed.json
+show_view Tree
+expect '^> -5\.50 MiB -100\.0% -5\.50 MiB +release'
+quit
+
+# The tree opens on the application's code though a collector weighs more, and a mere note leaves
+# the key hints on show.
+cat >collected.cpuprofile <<'END'
+{"nodes": [{"id": 1, "callFrame": {"functionName": "(root)"}, "children": [2, 3]},
+  {"id": 2, "callFrame": {"functionName": "(garbage collector)"}},
+  {"id": 3, "callFrame": {"functionName": "serve", "url": "file:///srv/app/shop.js"}}],
+ "startTime": 0, "endTime": 7000, "samples": [2, 2, 2, 2, 3, 99],
+ "timeDeltas": [1000, 1000, 1000, 1000, 1000, 1000]}
+END
+start 80x24 collected.cpuprofile
+expect '^ note \(C-g\)'
+expect '\? help'
+expect '^>.* serve'
 quit
