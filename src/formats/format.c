@@ -6,6 +6,7 @@
 #include "formats/firefox/firefox.h"
 #include "formats/folded.h"
 #include "formats/json_format.h"
+#include "formats/perf/data.h"
 #include "formats/perf/script.h"
 #include "formats/pprof/pprof.h"
 #include "formats/speedscope.h"
@@ -13,9 +14,9 @@
 
 /* In the order in which they are tried: those with a magic number first. */
 static const struct format *const formats[] = {
-	&dial9_format,      &v8_log_format,      &firefox_format,      &gecko_format,
-	&cpuprofile_format, &heapprofile_format, &trace_events_format, &speedscope_format,
-	&pprof_format,      &perf_script_format, &folded_format,
+	&dial9_format,      &perf_data_format,  &v8_log_format,      &firefox_format,
+	&gecko_format,      &cpuprofile_format, &heapprofile_format, &trace_events_format,
+	&speedscope_format, &pprof_format,      &perf_script_format, &folded_format,
 };
 
 /* Files that are easily mistaken for ones that trawl reads. */
@@ -24,6 +25,9 @@ static const struct {
 } strangers[] = {
 	{ "TOKIOTRC",
 	  "this is the TOKIOTRC format of dial9 0.1; record again with dial9 0.2 or later" },
+	{ "2ELIFREP", "this perf.data is big-endian; open the output of `perf script` instead" },
+	{ "PERFFILE",
+	  "this perf.data is from before Linux 3.4; open the output of `perf script` instead" },
 };
 
 const struct format *

@@ -17,6 +17,30 @@ enum {
 	RECORD_TYPES = 128,
 };
 
+/* So that sums cannot overflow. No counter runs for this long between two samples. */
+#define PERIOD_LIMIT (UINT64_C(1) << 44)
+
+/* Bits of attr.read_format. */
+enum {
+	COUNT_TIMES = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
+	COUNT_HAS_LOST = 1 << 4,
+};
+
+enum feature {
+	FEATURE_TRACING_DATA = 1,
+	FEATURE_BUILD_IDS,
+	FEATURE_HOSTNAME,
+	FEATURE_KERNEL_RELEASE,
+	FEATURE_PERF_VERSION,
+	FEATURE_ARCHITECTURE,
+	FEATURE_CPU_COUNTS,
+	FEATURE_CPU_MODEL,
+	FEATURE_COMMAND_LINE = 11,
+	FEATURE_EVENT_NAMES,
+	FEATURE_DIRECTORY = 24,
+	FEATURE_CLOCK = 29,
+};
+
 /* Bytes that are being taken apart. Going past their end yields zeros and sets `is_short`. */
 struct unpacker {
 	const uint8_t *at, *end;
@@ -127,6 +151,7 @@ struct recording {
 	struct map last_counts;     /* From an id, plus one. */
 	struct buffer tracing_data; /* The tracepoints' formats, if any: there before any replay. */
 	bool is_directory;          /* More records are in the files beside this one. */
+	bool is_backward;           /* A ring was written newest first, and its maps after it. */
 
 	struct record_queue *queue;
 	struct chain_cache *chains;
@@ -138,6 +163,7 @@ struct recording {
 	uint64_t last_version;
 
 	uint64_t record_counts[RECORD_TYPES];
+	uint64_t first_id; /* The kernel never reuses an id, so it tells one run from another. */
 	uint64_t lost_records, lost_samples;
 };
 
