@@ -34,8 +34,8 @@ cat >collected.cpuprofile <<'END'
 {"nodes": [{"id": 1, "callFrame": {"functionName": "(root)"}, "children": [2, 3]},
   {"id": 2, "callFrame": {"functionName": "(garbage collector)"}},
   {"id": 3, "callFrame": {"functionName": "serve", "url": "file:///srv/app/shop.js"}}],
- "startTime": 0, "endTime": 7000, "samples": [2, 2, 2, 2, 3, 99],
- "timeDeltas": [1000, 1000, 1000, 1000, 1000, 1000]}
+ "startTime": 0, "endTime": 8000, "samples": [2, 2, 2, 2, 3, 3, 99],
+ "timeDeltas": [1000, 1000, 1000, 1000, 1000, 1000, 1000]}
 END
 start 80x24 collected.cpuprofile
 expect '^ note \(C-g\)'
