@@ -60,6 +60,7 @@ libtrawl_a_SOURCES += src/formats/perf/data_processes.c
 libtrawl_a_SOURCES += src/formats/perf/data_records.c
 libtrawl_a_SOURCES += src/formats/perf/data_replay.c
 libtrawl_a_SOURCES += src/formats/perf/data_stacks.c
+libtrawl_a_SOURCES += src/formats/perf/data_unwinding.c
 libtrawl_a_SOURCES += src/formats/perf/naming.c
 libtrawl_a_SOURCES += src/formats/perf/naming.h
 libtrawl_a_SOURCES += src/formats/perf/recording.h

@@ -250,12 +250,16 @@ read_recording(struct reading *reading, struct error *error)
 				       .part = reading->part,
 				       .queue = record_queue_new(),
 				       .chains = chain_cache_new() };
+
+	recording.unwinder = unwinder_new(&recording);
+
 	bool read = read_either_mode(&recording, error);
 
 	drain_queue(&recording);
 	end_replay(&recording);
 	record_queue_free(recording.queue);
 	chain_cache_free(recording.chains);
+	unwinder_free(recording.unwinder);
 	free_processes(&recording);
 	array_free(&recording.events);
 	map_free(&recording.event_numbers);

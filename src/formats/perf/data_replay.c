@@ -68,6 +68,7 @@ replay_sample(struct recording *recording, const struct record *record)
 		part_see_time(recording->part, record->time);
 	if (recording->reading->extent != READ_EVERYTHING)
 		return;
+	unwind_sample(recording->unwinder, thread, record, &parts);
 
 	struct sample sample = {
 		.time = record->time,
@@ -120,6 +121,8 @@ tell_of_losses(struct recording *recording)
 	double lost = (double) MAX(recording->lost_records, recording->lost_samples);
 	double kept = (double) recording->record_counts[PERF_RECORD_SAMPLE];
 
+	recording->part->lost_data |=
+		lost > 0 || recording->record_counts[PERF_RECORD_THROTTLE] > 0;
 	if (lost > 0)
 		part_note(
 			recording->part, TRACE_WHOLE,

@@ -155,6 +155,7 @@ struct recording {
 
 	struct record_queue *queue;
 	struct chain_cache *chains;
+	struct unwinder *unwinder;
 
 	ARRAY(struct recorded_thread) threads;
 	struct map thread_numbers, process_numbers;
@@ -239,14 +240,22 @@ void replay_name(struct recording *recording, const struct record *record);
 void replay_fork(struct recording *recording, const struct record *record);
 void free_processes(struct recording *recording);
 
+/* data_unwinding.c */
+
+struct unwinder *unwinder_new(struct recording *recording);
+void unwinder_free(struct unwinder *unwinder);
+
+/* If the sample has a copy of the stack, points its chain at a complete one, which lasts until the
+ * next call. */
+void unwind_sample(struct unwinder *unwinder, const struct recorded_thread *thread,
+		   const struct record *record, struct sample_parts *parts);
+
 /* data_stacks.c */
 
 struct chain_cache *chain_cache_new(void);
 void chain_cache_free(struct chain_cache *cache);
 
-/* The stack of a sample of `thread`, from `parts->chain`, or from its IP if that is empty. To
- * unwind, point `chain` at a longer one first: the kernel's half, PERF_CONTEXT_USER, the exact
- * address, then return addresses. */
+/* The stack of a sample of `thread`, from `parts->chain`, or from its IP if that is empty. */
 stack_id sample_stack(struct recording *recording, const struct recorded_thread *thread,
 		      const struct record *record, const struct sample_parts *parts);
 
