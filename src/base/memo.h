@@ -22,6 +22,13 @@ memo_new(void)
 	return allocate(1, sizeof(struct memo));
 }
 
+/* Says that the slot for `hash` will soon be wanted. */
+static inline void
+memo_prefetch(const struct memo *memo, uint64_t hash)
+{
+	__builtin_prefetch(&memo->entries[hash % MEMO_SIZE]);
+}
+
 /* Where the value for `hash` is kept. It is 0 if there is none yet, and the caller's to set. */
 static inline uint64_t *
 memo_slot(struct memo *memo, uint64_t hash)

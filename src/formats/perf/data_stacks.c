@@ -7,12 +7,14 @@
 enum {
 	WORD = sizeof(uint64_t),
 	KNOWN_FRAMES = 1 << 15,
+	REMEMBER_EVERY = 4,
 };
 
 /* An address to look up, and whose it is. */
 struct call {
 	uint64_t address;
 	const struct address_space *space; /* NULL for a guest's or a hypervisor's. */
+	uint64_t hash; /* Of it and its callers. */
 };
 
 struct known_frame {
@@ -22,7 +24,7 @@ struct known_frame {
 };
 
 struct chain_cache {
-	struct memo *stacks; /* By a chain's bytes and the version of its maps. */
+	struct memo *stacks, *callers; /* By a chain's bytes, and by a call's hash. */
 	ARRAY(struct call) calls;
 	struct known_frame frames[KNOWN_FRAMES];
 };
@@ -33,6 +35,7 @@ chain_cache_new(void)
 	struct chain_cache *cache = allocate(1, sizeof(*cache));
 
 	cache->stacks = memo_new();
+	cache->callers = memo_new();
 	return cache;
 }
 
@@ -40,6 +43,7 @@ void
 chain_cache_free(struct chain_cache *cache)
 {
 	free(cache->stacks);
+	free(cache->callers);
 	array_free(&cache->calls);
 	free(cache);
 }
@@ -93,32 +97,70 @@ space_of_context(const struct recording *recording, const struct address_space *
 	return context == PERF_CONTEXT_USER ? user : NULL;
 }
 
-/* The first address of each context is exact. The rest are return addresses, which may belong to
- * the next line, or the next function. */
-static stack_id
-walk_chain(struct recording *recording, const struct address_space *user,
-	   const struct address_space *space, const uint8_t *chain, size_t depth)
+/* Lists a chain's calls, leaf first, and returns how many. The first address of each context is
+ * exact. The rest are return addresses, which may belong to the next line, or the next function. */
+static size_t
+list_calls(struct recording *recording, const struct address_space *user,
+	   const struct address_space *space, const struct sample_parts *parts)
 {
 	struct chain_cache *cache = recording->chains;
-	size_t count = 0;
 	bool is_exact = true;
-	stack_id stack = 0;
 
-	array_reserve(&cache->calls, depth);
-	for (size_t i = 0; i < depth; i++) {
-		uint64_t address = load_u64(chain + i * WORD);
+	array_reserve(&cache->calls, parts->depth);
 
-		if (address == CONTEXT_USER_DEFERRED)
+	struct call *call = cache->calls.items;
+
+	for (const uint8_t *at = parts->chain, *end = at + parts->depth * WORD; at < end; at += WORD) {
+		uint64_t address = load_u64(at);
+
+		if (address < PERF_CONTEXT_MAX) {
+			call->address = address - !is_exact;
+			call++->space = space;
+		} else if (address == CONTEXT_USER_DEFERRED) {
 			break;
-		if (address >= PERF_CONTEXT_MAX)
+		} else {
 			space = space_of_context(recording, user, address);
-		else
-			cache->calls.items[count++] = (struct call){ address - !is_exact, space };
+		}
 		is_exact = address >= PERF_CONTEXT_MAX;
 	}
-	while (count > 0)
-		stack = stacks_push(&recording->part->stacks, stack,
-				    find_frame(recording, cache->calls.items[--count]));
+	return (size_t) (call - cache->calls.items);
+}
+
+/* Chains that are new mostly differ from others near the leaf, so the stacks of their callers are
+ * remembered too: of the leaf's, and of every few from the root. */
+static bool
+is_remembered(size_t depth, size_t count)
+{
+	return depth % REMEMBER_EVERY == 0 || depth + 1 == count;
+}
+
+static stack_id
+walk_calls(struct recording *recording, uint64_t hash, size_t count)
+{
+	struct chain_cache *cache = recording->chains;
+	struct call *beyond_root = cache->calls.items + count;
+	stack_id stack = 0;
+	size_t depth;
+
+	for (depth = 1; depth < count; depth++) {
+		struct call *call = beyond_root - depth;
+
+		hash = (hash ^ call->address) * 0x9e3779b97f4a7c15U;
+		call->hash = hash ^= hash >> 32;
+		if (is_remembered(depth, count))
+			memo_prefetch(cache->callers, hash);
+	}
+	while (--depth > 0)
+		if (is_remembered(depth, count) &&
+		    (stack = (stack_id) *memo_slot(cache->callers, (beyond_root - depth)->hash)))
+			break;
+	while (++depth <= count) {
+		const struct call *call = beyond_root - depth;
+
+		stack = stacks_push(&recording->part->stacks, stack, find_frame(recording, *call));
+		if (depth < count && is_remembered(depth, count))
+			*memo_slot(cache->callers, call->hash) = stack;
+	}
 	return stack;
 }
 
@@ -145,15 +187,15 @@ sample_stack(struct recording *recording, const struct recorded_thread *thread,
 	stack_id stack = 0;
 
 	if (parts->depth > 0) {
-		uint64_t hash = hash_mix(hash_bytes(parts->chain, parts->depth * WORD),
-					 user->version << 32 ^ recording->kernel.version);
-		uint64_t *known = memo_slot(recording->chains->stacks, hash);
+		uint64_t maps = hash_mix(user->version, recording->kernel.version);
+		uint64_t *known = memo_slot(recording->chains->stacks,
+					    hash_bytes(parts->chain, parts->depth * WORD) ^ maps);
 
 		if (!*known)
-			*known = walk_chain(recording, user, space, parts->chain, parts->depth);
+			*known = walk_calls(recording, maps, list_calls(recording, user, space, parts));
 		stack = (stack_id) *known;
 	}
 	return stack ? stack
 		     : stacks_push(&recording->part->stacks, 0,
-				   find_frame(recording, (struct call){ record->ip, space }));
+				   find_frame(recording, (struct call){ .address = record->ip, .space = space }));
 }
