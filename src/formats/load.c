@@ -286,7 +286,7 @@ mark_losses(struct loader *loader)
 		bool has_hole = earlier->file->sequence != NONE && later->file->sequence != NONE &&
 				later->file->sequence > earlier->file->sequence + 1;
 
-		later->part->after_loss = has_hole || earlier->part->integrity != TRACE_WHOLE;
+		later->part->after_loss |= has_hole || earlier->part->integrity != TRACE_WHOLE;
 		loader->remarks->lost_data |= has_hole && earlier->extent == READ_EVERYTHING;
 		if (has_hole && earlier->extent == READ_EVERYTHING)
 			part_note(loader->remarks, TRACE_WHOLE,

@@ -3,12 +3,14 @@
 #include "formats/perf/recording.h"
 
 enum {
-	PAGE_ROOM = 256 << 10
+	PAGE_ROOM = 256 << 10,
+	LOOK_AHEAD = 8,
 };
 
 struct queued {
 	int64_t time;
 	const uint8_t *bytes;
+	uint64_t chain_hash;
 };
 
 struct pages {
@@ -61,14 +63,14 @@ take_room(struct pages *pages, size_t size)
 }
 
 void
-queue_record(struct recording *recording, const uint8_t *bytes, size_t size, int64_t time)
+queue_record(struct recording *recording, const uint8_t *bytes, size_t size,
+	     const struct record *record)
 {
 	struct record_queue *queue = recording->queue;
+	const uint8_t *copy = memcpy(take_room(&queue->this_round, size), bytes, size);
 
-	array_push(
-		&queue->records,
-		(struct queued){ time, memcpy(take_room(&queue->this_round, size), bytes, size) });
-	queue->latest = MAX(queue->latest, time);
+	array_push(&queue->records, (struct queued){ record->time, copy, record->chain_hash });
+	queue->latest = MAX(queue->latest, record->time);
 }
 
 static size_t
@@ -125,10 +127,18 @@ replay_until(struct recording *recording, int64_t time)
 	if (queue->records.count == 0)
 		return;
 	sort_records(records, queue->records.count);
-	for (struct record record; done < queue->records.count && records[done].time <= time;
-	     done++)
-		if (!decode_record(recording, records[done].bytes, &record))
-			replay_record(recording, &record);
+	for (; done < queue->records.count && records[done].time <= time; done++) {
+		const struct queued *coming =
+			&records[MIN(done + LOOK_AHEAD, queue->records.count - 1)];
+		struct record record;
+
+		expect_chain(recording->chains, coming->chain_hash);
+		__builtin_prefetch(coming->bytes);
+		if (decode_record(recording, records[done].bytes, &record))
+			continue;
+		record.chain_hash = records[done].chain_hash;
+		replay_record(recording, &record);
+	}
 	queue->records.count -= done;
 	memmove(records, records + done, queue->records.count * sizeof(*records));
 }

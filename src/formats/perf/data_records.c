@@ -59,9 +59,12 @@ take_kernel_record(struct recording *recording, const uint8_t *bytes)
 
 	if (fault)
 		return fault;
-	if (record.type == PERF_RECORD_SAMPLE && !decode_sample_parts(&record, &parts))
-		return "the sample's contents overrun it";
-	queue_record(recording, bytes, record_size(bytes), record.time);
+	if (record.type == PERF_RECORD_SAMPLE) {
+		if (!decode_sample_parts(&record, &parts))
+			return "the sample's contents overrun it";
+		record.chain_hash = hash_chain(&parts);
+	}
+	queue_record(recording, bytes, record_size(bytes), &record);
 	return NULL;
 }
 

@@ -78,6 +78,10 @@ replay_sample(struct recording *recording, const struct record *record)
 		.idle = record->tid == 0,
 	};
 
+	if (recording->is_backward &&
+	    (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER)
+		recording->unmapped_samples +=
+			!find_mapping(thread_space(recording, thread), record->ip);
 	if (parts.counts.at && attr->read_format & PERF_FORMAT_ID)
 		add_counted_samples(recording, attr->read_format, parts.counts, sample);
 	else
@@ -130,6 +134,11 @@ tell_of_losses(struct recording *recording)
 			"a larger -m or a lower -F",
 			format_count(lost).text, format_count(lost + kept).text,
 			100 * lost / (lost + kept));
+	if ((double) recording->unmapped_samples > kept / 100)
+		part_note(
+			recording->part, TRACE_WHOLE,
+			"%s samples are [unknown]: their processes ended before the snapshot, which lists only what is still mapped",
+			format_count((double) recording->unmapped_samples).text);
 	if (recording->record_counts[PERF_RECORD_THROTTLE] > 0)
 		part_note(
 			recording->part, TRACE_WHOLE,
@@ -159,6 +168,7 @@ end_replay(struct recording *recording)
 
 	part->run = strings_add(&part->strings, run);
 	free(run);
+	part->after_loss = recording->is_backward; /* The ring may have been overwritten. */
 	tell_of_losses(recording);
 	count_records(recording);
 	perf_order_metrics(part);

@@ -14,7 +14,7 @@ enum {
 struct call {
 	uint64_t address;
 	const struct address_space *space; /* NULL for a guest's or a hypervisor's. */
-	uint64_t hash; /* Of it and its callers. */
+	uint64_t hash;                     /* Of it and its callers. */
 };
 
 struct known_frame {
@@ -110,7 +110,8 @@ list_calls(struct recording *recording, const struct address_space *user,
 
 	struct call *call = cache->calls.items;
 
-	for (const uint8_t *at = parts->chain, *end = at + parts->depth * WORD; at < end; at += WORD) {
+	for (const uint8_t *at = parts->chain, *end = at + parts->depth * WORD; at < end;
+	     at += WORD) {
 		uint64_t address = load_u64(at);
 
 		if (address < PERF_CONTEXT_MAX) {
@@ -177,6 +178,18 @@ context_of_sample(const struct record *record)
 	}
 }
 
+uint64_t
+hash_chain(const struct sample_parts *parts)
+{
+	return parts->depth > 0 ? hash_bytes(parts->chain, parts->depth * WORD) : 0;
+}
+
+void
+expect_chain(const struct chain_cache *cache, uint64_t hash)
+{
+	memo_prefetch(cache->stacks, hash);
+}
+
 stack_id
 sample_stack(struct recording *recording, const struct recorded_thread *thread,
 	     const struct record *record, const struct sample_parts *parts)
@@ -188,14 +201,18 @@ sample_stack(struct recording *recording, const struct recorded_thread *thread,
 
 	if (parts->depth > 0) {
 		uint64_t maps = hash_mix(user->version, recording->kernel.version);
-		uint64_t *known = memo_slot(recording->chains->stacks,
-					    hash_bytes(parts->chain, parts->depth * WORD) ^ maps);
+		bool may_be_unwound = record->event->attr.sample_type & PERF_SAMPLE_STACK_USER;
+		uint64_t hash = may_be_unwound ? hash_chain(parts) : record->chain_hash;
+		/* The maps tell keys apart, but do not move the slot that was expected. */
+		uint64_t *known = memo_slot(recording->chains->stacks, hash + maps * MEMO_SIZE);
 
 		if (!*known)
-			*known = walk_calls(recording, maps, list_calls(recording, user, space, parts));
+			*known = walk_calls(recording, maps,
+					    list_calls(recording, user, space, parts));
 		stack = (stack_id) *known;
 	}
 	return stack ? stack
 		     : stacks_push(&recording->part->stacks, 0,
-				   find_frame(recording, (struct call){ .address = record->ip, .space = space }));
+				   find_frame(recording, (struct call){ .address = record->ip,
+									.space = space }));
 }

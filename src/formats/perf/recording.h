@@ -105,6 +105,7 @@ struct record {
 	int32_t pid, tid, cpu; /* Of the task that was running. */
 	struct unpacker body;  /* What follows the header; of a sample, what follows the period. */
 	uint64_t ip, period;   /* Of a sample. */
+	uint64_t chain_hash;   /* Of the callchain as it was recorded. */
 };
 
 /* The parts of a sample that vary in size. Those that it lacks are empty. */
@@ -165,7 +166,7 @@ struct recording {
 
 	uint64_t record_counts[RECORD_TYPES];
 	uint64_t first_id; /* The kernel never reuses an id, so it tells one run from another. */
-	uint64_t lost_records, lost_samples;
+	uint64_t lost_records, lost_samples, unmapped_samples;
 };
 
 /* data_events.c: what was counted, and how its records are laid out. */
@@ -206,7 +207,8 @@ struct record_queue *record_queue_new(void);
 void record_queue_free(struct record_queue *queue);
 
 /* Copies a record that decode_record() has accepted. */
-void queue_record(struct recording *recording, const uint8_t *bytes, size_t size, int64_t time);
+void queue_record(struct recording *recording, const uint8_t *bytes, size_t size,
+		  const struct record *record);
 
 /* These replay the records that no later round can precede, and all of them. */
 void end_round(struct recording *recording);
@@ -254,6 +256,10 @@ void unwind_sample(struct unwinder *unwinder, const struct recorded_thread *thre
 
 struct chain_cache *chain_cache_new(void);
 void chain_cache_free(struct chain_cache *cache);
+
+/* A chain is hashed as it is read, so that its place in the cache can be fetched ahead of need. */
+uint64_t hash_chain(const struct sample_parts *parts);
+void expect_chain(const struct chain_cache *cache, uint64_t hash);
 
 /* The stack of a sample of `thread`, from `parts->chain`, or from its IP if that is empty. */
 stack_id sample_stack(struct recording *recording, const struct recorded_thread *thread,
