@@ -100,12 +100,21 @@ any_negative(const double *weights, size_t count)
 	return count > 0;
 }
 
+static bool
+any_inlined(const struct stacks *stacks)
+{
+	array_each (frame, &stacks->frames)
+		if (frame->flags & FRAME_INLINED)
+			return true;
+	return false;
+}
+
 bool
 profile_init_flat(struct profile *profile, const struct trace *trace,
 		  const struct selection *selection, struct error *error)
 {
-	if (selection->no_inline || selection->transforms.count > 0 ||
-	    selection_is_diff(selection, trace))
+	if ((selection->no_inline && any_inlined(&trace->stacks)) ||
+	    selection->transforms.count > 0 || selection_is_diff(selection, trace))
 		return profile_init(profile, trace, NULL, selection, NULL, error);
 	*profile = (struct profile){ .trace = trace, .metric = selection_metric(selection, trace) };
 

@@ -35,6 +35,7 @@ class Peer:
     faster: float  # How many times faster trawl must be.
     smaller: Optional[float] = None  # How many times less memory it must take.
     screen: Optional[bytes] = None  # For a full-screen peer, timed until it shows this text.
+    against: Optional[list] = None  # trawl's command, if not the format's.
 
 
 @dataclass
@@ -45,6 +46,7 @@ class Format:
     bytes_per_event: Optional[float]  # The most that trawl's peak memory may be.
     peers: list
     share: float = 1  # Of --events, the size to generate.
+    recorder: Optional[str] = None  # A program that the generator needs.
 
 
 def on_path(name, *arguments):
@@ -73,6 +75,10 @@ def find_dial9_javascript():
 
 def find_profiler_cli():
     return shutil.which("profiler-cli") and [sys.executable, HERE / "profiler_cli.py"]
+
+
+def find_flat_perf_report():
+    return on_path("perf", *"report --stdio --no-children -g none --no-inline -i".split())()
 
 
 FORMATS = [
@@ -128,6 +134,18 @@ FORMATS = [
         share=0.05,
     ),
     Format("speedscope", "tests/bench/make_profile speedscope", ["top"], None, [], share=0.03),
+    Format(
+        "perf-data",
+        "tests/bench/record_perf.py",
+        ["top"],
+        None,
+        [
+            Peer("perf report", on_path("perf", "report", "--stdio", "-i"), 50),
+            Peer("perf report, flat", find_flat_perf_report, 2, 2, against=["top", "--no-inline"]),
+        ],
+        share=0.0736,
+        recorder="perf",
+    ),
     Format(
         "perf-script",
         "tests/bench/make_stacks perf-script",
@@ -282,11 +300,19 @@ def bench_loading(form, trace, totals, options, verdicts):
         note = f"target {form.bytes_per_event} bytes an event: {verdict}"
     print_load("trawl " + " ".join(form.command), ours, totals["events"], note)
     for peer in form.peers:
-        compare_peer(peer, trace, ours, totals, options, verdicts)
+        rival = ours
+        if peer.against:
+            rival = measure([options.trawl, *peer.against, trace], options.runs)
+            print_load("trawl " + " ".join(peer.against), rival, totals["events"], "")
+        compare_peer(peer, trace, rival, totals, options, verdicts)
 
 
 def bench_format(form, folder, options, verdicts):
     trace, planted, origin = options.file, {}, options.file
+    if not trace and form.recorder and not shutil.which(form.recorder):
+        verdicts.unmeasured += len(form.peers)
+        print(f"{form.name}: {form.recorder} is missing\n")
+        return
     if not trace:
         trace, origin = folder / form.name, "synthetic"
         program, *arguments = form.generator.split()

@@ -21,6 +21,7 @@ EXTRA_DIST += tests/bench/keys.py
 EXTRA_DIST += tests/bench/profiler_cli.py
 EXTRA_DIST += tests/bench/make_pprof.py
 EXTRA_DIST += tests/bench/make_v8.py
+EXTRA_DIST += tests/bench/record_perf.py
 EXTRA_DIST += tests/bench/dial9_viewer.js
 
 .PHONY: bench
