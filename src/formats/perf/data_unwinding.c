@@ -16,9 +16,13 @@ enum {
 #define ARM64_REGISTERS 0x1ffffffffU
 #define ARM64_OPTIONAL ((uint64_t) 1 << 46)
 
-/* Both are NULL if the binary is not at hand. */
+/* What was mapped from one path. */
 struct module {
-	struct elf_file *file;
+	struct binary binary;
+	string_id build_id;
+	bool has_several_files, has_several_builds;
+	bool was_sought;
+	struct elf_file *file; /* NULL, like the rules, if it is not at hand. */
 	struct frame_rules *rules;
 };
 
@@ -27,6 +31,7 @@ struct unwinder {
 	const struct address_space *space; /* Of the sample at hand. */
 	struct map numbers;                /* From a path to its place in `modules`. */
 	ARRAY(struct module) modules;
+	size_t binaries_seen, build_ids_seen; /* Of the part's. */
 	ARRAY(uint64_t) chain;
 	bool met_other_machine;
 };
@@ -53,38 +58,61 @@ unwinder_free(struct unwinder *unwinder)
 	free(unwinder);
 }
 
-static struct identity
-identify(const struct part *part, string_id path)
+static struct module *
+module_of(struct unwinder *unwinder, string_id path)
 {
-	struct identity identity = { .path = strings_text(&part->strings, path),
-				     .host = strings_text(&part->strings, part->host),
-				     .written = part->written };
+	size_t number = map_number(&unwinder->numbers, path);
 
-	array_each (binary, &part->binaries) {
-		if (binary->path == path) {
-			identity.code_end = MAX(identity.code_end, binary->code_end);
-			identity.inode = binary->inode;
-			identity.process = binary->process;
-		}
+	if (number == unwinder->modules.count)
+		array_push(&unwinder->modules, (struct module){ .binary.path = path });
+	return &unwinder->modules.items[number];
+}
+
+/* Catches up with what the recording has said of its binaries. A redeploy or a second container
+ * can put another program at a path, and the rules of one are wrong for the other. */
+static void
+identify_modules(struct unwinder *unwinder)
+{
+	const struct part *part = unwinder->recording->part;
+
+	while (unwinder->binaries_seen < part->binaries.count) {
+		struct binary binary = part->binaries.items[unwinder->binaries_seen++];
+		struct module *module = module_of(unwinder, binary.path);
+
+		module->has_several_files |= binary.inode && module->binary.inode &&
+					     binary.inode != module->binary.inode;
+		binary.code_end = MAX(binary.code_end, module->binary.code_end);
+		module->binary = binary;
 	}
-	array_each (build, &part->build_ids)
-		if (build->key == path)
-			identity.build_id = strings_text(&part->strings, build->value);
-	return identity;
+	while (unwinder->build_ids_seen < part->build_ids.count) {
+		struct property build = part->build_ids.items[unwinder->build_ids_seen++];
+		struct module *module = module_of(unwinder, build.key);
+
+		module->has_several_builds |= module->build_id && module->build_id != build.value;
+		module->build_id = build.value;
+	}
 }
 
 /* Why a binary is not at hand is told when its addresses are named. */
-static struct module
-open_module(const struct recording *recording, string_id path)
+static void
+open_module(const struct recording *recording, struct module *module)
 {
 	const char *symfs = recording->reading->request->symfs;
-	struct identity identity = identify(recording->part, path);
-	struct elf_file *file = locate_binary(&identity, symfs, &(struct error){ 0 });
+	const struct part *part = recording->part;
+	struct identity identity = { .path = strings_text(&part->strings, module->binary.path),
+				     .build_id = strings_text(&part->strings, module->build_id),
+				     .code_end = module->binary.code_end,
+				     .inode = module->binary.inode,
+				     .process = module->binary.process,
+				     .host = strings_text(&part->strings, part->host),
+				     .written = part->written };
 
-	if (!file)
-		return (struct module){ 0 };
-	locate_debug_file(file, symfs);
-	return (struct module){ file, frame_rules_new(file) };
+	module->was_sought = true;
+	module->file = locate_binary(&identity, symfs, &(struct error){ 0 });
+	if (!module->file)
+		return;
+	locate_debug_file(module->file, symfs);
+	module->rules = frame_rules_new(module->file);
 }
 
 static bool
@@ -96,11 +124,13 @@ find_code(void *context, uint64_t address, struct code_place *place)
 	if (!mapping)
 		return false;
 
-	size_t number = map_number(&unwinder->numbers, mapping->path);
+	struct module *module = module_of(unwinder, mapping->path);
+	bool is_ambiguous =
+		module->build_id ? module->has_several_builds : module->has_several_files;
 
-	if (number == unwinder->modules.count)
-		array_push(&unwinder->modules, open_module(unwinder->recording, mapping->path));
-	*place = (struct code_place){ unwinder->modules.items[number].rules,
+	if (!module->was_sought)
+		open_module(unwinder->recording, module);
+	*place = (struct code_place){ is_ambiguous ? NULL : module->rules,
 				      address - mapping->start + mapping->offset };
 	return true;
 }
@@ -135,6 +165,7 @@ unwind_sample(struct unwinder *unwinder, const struct recorded_thread *thread,
 		unwinder->met_other_machine = true;
 		return;
 	}
+	identify_modules(unwinder);
 	array_reserve(&unwinder->chain, parts->depth + 1 + MOST_FRAMES);
 
 	uint64_t *chain = unwinder->chain.items;
