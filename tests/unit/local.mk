@@ -52,6 +52,7 @@ UNIT_TESTS += tests/unit/labels_test
 SHELL_TESTS += tests/unit/pprof_test.sh
 SHELL_TESTS += tests/unit/export_test.sh
 SHELL_TESTS += tests/unit/go_pprof_test.sh
+SHELL_TESTS += tests/unit/perf_report_test.sh
 SHELL_TESTS += tests/unit/diff_test.sh
 SHELL_TESTS += tests/unit/v8_log_test.sh
 UNIT_TESTS += tests/unit/flame_test
