@@ -98,7 +98,8 @@ FORMATS = [
         ["top"],
         None,
         [Peer("node --prof-process", on_path("node", "--prof-process"), 100, 20)],
-        share=0.0123,
+        share=0.004,
+        recorder="node",
     ),
     Format(
         "pprof",
@@ -314,7 +315,7 @@ def bench_format(form, folder, options, verdicts):
         print(f"{form.name}: {form.recorder} is missing\n")
         return
     if not trace:
-        trace, origin = folder / form.name, "synthetic"
+        trace, origin = folder / form.name, "recorded" if form.recorder else "synthetic"
         program, *arguments = form.generator.split()
         size = max(1, round(options.events * form.share))
         tree = HERE.parent.parent if program.endswith(".py") else options.build

@@ -1,52 +1,73 @@
 #!/usr/bin/env python3
-"""make_v8.py FILE TICKS: writes a synthetic V8 log with deep stacks, inline caches and maps."""
+"""make_v8.py FILE TICKS: records Node for about that many ticks, with every log but the listings.
+
+The workload is made up, in the likeness of a compiler: thousands of functions visit a deep tree
+whose nodes have many shapes. The log is V8's own.
+"""
 import json
 import random
+import subprocess
 import sys
+import tempfile
+from pathlib import Path
 from typing import Iterator
 
-CODE, BUILTINS, MAPS, SIZE = 0x7F1200000000, 0x7F3400000000, 0x2A5600000000, 512
+FUNCTIONS, SHAPES, PROPERTIES, FILES = 6000, 150, 30, 40
+FLAGS = "--prof --prof-sampling-interval=200 --log-deopt --log-ic --log-maps"
+TICKS_A_SECOND = 3000
+DRIVER = """
+let seed = 1;
+const random = (limit) => (seed = (seed * 48271) % 2147483647) % limit;
+function grow(depth) {
+  const node = new shapes[random(shapes.length)](random(9) ? depth : depth + 0.5);
+  node.kind = random(1 + random(1 + random(visitors.length)));
+  node.weight = depth;
+  node.children = [];
+  for (let count = depth < 70 ? 1 + (random(14) === 0) : 0; count > 0; count--)
+    node.children.push(grow(depth + 1));
+  return node;
+}
+for (const end = Date.now() + 1000 * process.argv[2]; Date.now() < end; ) {
+  const tree = grow(0);
+  for (let pass = 0; pass < 10; pass++) visitors[tree.kind](tree, new Map());
+}
+"""
 
 
-def code_records(count: int) -> Iterator[str]:
-    yield "v8-version,12,4,254,21,-node.33,0"
-    yield "profiler,begin,1000"
-    for i in range(100):
-        yield f"code-creation,Builtin,2,1,{BUILTINS + i * SIZE:#x},{SIZE},Builtin{i}"
-    yield "script-source,1,/srv/app/a.js," + "total += step(next);\\n" * (count * 8)
-    for i in range(count):
-        start, offset = CODE + i * SIZE, i * 8 * 21
-        title = f"step{i} /srv/app/a.js:{i * 8 + 1}:1"
-        positions = "".join(f"C{n * 64}O{offset + n * 21}" for n in range(8))
-        yield f"code-creation,JS,12,1,{start:#x},{SIZE},{title},{0x1000 + i * 64:#x},*"
-        yield f"code-source-info,{start:#x},1,{offset},{offset + 167},{positions},,"
+def definitions(chance: random.Random) -> Iterator[str]:
+    for i in range(SHAPES):
+        names = chance.sample(range(200), PROPERTIES)
+        fields = "".join(f"  this.field{name} = value;\n" for name in names)
+        yield f"shapes.push(function Shape{i}(value) {{\n{fields}}});\n"
+    for i in range(FUNCTIONS):
+        yield (
+            f"visitors.push(function visit{i}(node, seen) {{\n"
+            f"  let total = node.weight + {i};\n"
+            f"  seen.set(`key${{node.kind}}`, total);\n"
+            f"  for (const child of node.children) total += visitors[child.kind](child, seen);\n"
+            f"  return total;\n"
+            f"}});\n"
+        )
 
 
-def tick_records(count: int, functions: int) -> Iterator[str]:
-    chance = random.Random(1)
-    stack: list = []
-    for i in range(count):
-        time, made = 1000 + i * 1000, MAPS + i * 72
-        del stack[: chance.randrange(30) if i % 50 else len(stack)]
-        for _ in range(chance.randrange(20) if len(stack) > 55 else 30):
-            address = CODE + int(chance.random() ** 4 * functions) * SIZE
-            stack.insert(0, f"{address + chance.randrange(4) * 128 + 9:#x}")
-        stack = stack or [f"{CODE + 9:#x}"]
-        leaf = BUILTINS + chance.randrange(100 * SIZE)
-        yield f"tick,{leaf:#x},{time},0,0x0,0," + ",".join(stack)
-        yield f"map-create,{time},{made:#x}"
-        parent = MAPS + chance.randrange(i) * 72 if i else 0
-        yield f"map,Transition,{time},{parent:#x},{made:#x},{stack[0]},1,1,,key{i % 999}"
-        yield f"LoadIC,{stack[0]},{time},1,1,1,P,{made:#x},key{i % 999},,"
+def write_workload(folder: Path) -> Path:
+    parts = list(definitions(random.Random(1)))
+    main = "globalThis.shapes = [];\nglobalThis.visitors = [];\n"
+    for i in range(FILES):
+        (folder / f"part{i}.js").write_text("".join(parts[i::FILES]))
+        main += f"require('./part{i}.js');\n"
+    (folder / "main.js").write_text(main + DRIVER)
+    return folder / "main.js"
 
 
 def main() -> None:
-    ticks = int(sys.argv[2])
-    functions = ticks // 8 + 1
-    with open(sys.argv[1], "w", encoding="ascii") as log:
-        for records in code_records(functions), tick_records(ticks, functions):
-            log.writelines(record + "\n" for record in records)
-    print(json.dumps({"cpu": ticks}))
+    log, seconds = Path(sys.argv[1]).resolve(), int(sys.argv[2]) / TICKS_A_SECOND
+    with tempfile.TemporaryDirectory() as folder:
+        output = ["--no-logfile-per-isolate", f"--logfile={log}"]
+        command = ["node", *FLAGS.split(), *output, str(write_workload(Path(folder))), str(seconds)]
+        subprocess.run(command, check=True, cwd=folder, stdout=subprocess.DEVNULL)
+    with log.open("rb") as lines:
+        print(json.dumps({"cpu": sum(line.startswith(b"tick,") for line in lines)}))
 
 
 if __name__ == "__main__":
