@@ -57,7 +57,7 @@ enum map_column {
 	MAP_CODE,   /* A link. */
 	MAP_ADDRESS,
 	MAP_LAYOUT,  /* A text with a line for each property: "NAME<tab>REPRESENTATION". */
-	MAP_DETAILS, /* A text, as recorded. */
+	MAP_DETAILS, /* A text, as recorded, less what it repeats of its parent's. */
 	MAP_COLUMNS,
 };
 

@@ -207,6 +207,8 @@ put_escape(char *out, struct line *text, enum escapes escapes)
 
 	if (scan_prefix(text, "\\n")) {
 		*out++ = '\n';
+	} else if (scan_prefix(text, "\\x2C")) {
+		*out++ = ',';
 	} else if (scan_escape(text, "\\x", 2, &code)) {
 		if (escapes == ESCAPED_LATIN1 || !code)
 			return put_character(out, code);
@@ -227,8 +229,10 @@ unescape(struct buffer *room, struct line text, enum escapes escapes)
 
 	if (!slash)
 		return text;
-	buffer_truncate(room, 0);
-	buffer_append(room, text.at, line_size(text));
+	if (room->size < line_size(text)) {
+		buffer_truncate(room, 0);
+		buffer_append(room, text.at, line_size(text));
+	}
 
 	char *out = room->bytes;
 

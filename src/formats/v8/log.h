@@ -53,6 +53,12 @@ struct v8_place {
 	uint32_t code;
 };
 
+/* A place that has been worked out, and from what. */
+struct v8_known_place {
+	uint32_t offset, line, column;
+	struct v8_place place;
+};
+
 struct v8_map {
 	int64_t time;
 	uint64_t address;
@@ -88,7 +94,8 @@ struct v8_step {
 };
 
 enum {
-	REMEMBERED_STEPS = 1 << 16
+	REMEMBERED_STEPS = 1 << 16,
+	REMEMBERED_PLACES = 1 << 12,
 };
 
 struct v8_ticks {
@@ -126,9 +133,11 @@ struct v8_log {
 	ARRAY(uint32_t) line_starts; /* In UTF-16 units. */
 	ARRAY(struct v8_position) positions;
 	ARRAY(struct v8_inlining) inlinings;
+	struct v8_known_place *places; /* By their hash. */
 
 	ARRAY(struct v8_map) maps;
 	struct map map_addresses;
+	string_id cache_states[UINT8_MAX + 1]; /* By their marks. */
 	ARRAY(struct v8_timer) timers;
 	struct map open_timers;
 	struct v8_ticks ticks;

@@ -88,6 +88,23 @@ add_property(struct buffer *layout, struct line line)
 	buffer_add(layout, "\n");
 }
 
+/* Each map of a chain repeats its parent's properties, which can be most of a log. The layout has
+ * them all, so a map with a parent keeps the full line of only its last. */
+static string_id
+keep_details(struct v8_log *log, struct line text, const char *first, const char *last)
+{
+	struct line parent = { line_find((struct line){ text.at, first }, "back pointer: "),
+			       first };
+
+	if (first == last || !parent.at || !line_find(scan_line(&parent), "<Map"))
+		return v8_intern(log, text);
+	buffer_truncate(&log->text, 0);
+	buffer_append(&log->text, text.at, (size_t) (first - text.at));
+	buffer_add(&log->text, "  (its parent's properties)\n");
+	buffer_append(&log->text, last, (size_t) (text.end - last));
+	return strings_intern(&log->part->strings, log->text.bytes, log->text.size);
+}
+
 void
 v8_read_map_details(struct v8_log *log, struct fields *fields)
 {
@@ -99,17 +116,21 @@ v8_read_map_details(struct v8_log *log, struct fields *fields)
 		return;
 
 	uint32_t map = map_at(log, address);
+	const char *first = text.at, *last = text.at;
 
-	log->maps.items[map].details = v8_intern(log, text);
 	buffer_truncate(&log->text, 0);
-	while (text.at < text.end) {
-		struct line line = scan_line(&text);
+	for (struct line rest = text; rest.at < rest.end;) {
+		struct line line = scan_line(&rest);
 
-		if (line_starts(line, "  ["))
-			add_property(&log->text, line);
+		if (!line_starts(line, "  ["))
+			continue;
+		first = log->text.size > 0 ? first : line.at;
+		last = line.at;
+		add_property(&log->text, line);
 	}
 	log->maps.items[map].layout =
 		strings_intern(&log->part->strings, log->text.bytes, log->text.size);
+	log->maps.items[map].details = keep_details(log, text, first, last);
 }
 
 static uint32_t
@@ -178,9 +199,13 @@ cache_state(struct v8_log *log, struct line mark)
 		['^'] = "recomputed",  ['P'] = "polymorphic",   ['N'] = "megamorphic",
 		['D'] = "mega-DOM",    ['G'] = "generic",
 	};
-	const char *state = line_size(mark) == 1 ? states[(uint8_t) *mark.at] : NULL;
+	uint8_t letter = line_size(mark) == 1 ? (uint8_t) *mark.at : 0;
 
-	return state ? v8_word(log, state) : v8_intern(log, mark);
+	if (!states[letter])
+		return v8_intern(log, mark);
+	if (!log->cache_states[letter])
+		log->cache_states[letter] = v8_word(log, states[letter]);
+	return log->cache_states[letter];
 }
 
 void

@@ -28,6 +28,12 @@ count_utf16_units(struct line text)
 {
 	uint32_t count = 0;
 
+	for (uint64_t word; line_size(text) >= sizeof(word); text.at += sizeof(word)) {
+		memcpy(&word, text.at, sizeof(word));
+		if (word & 0x8080808080808080) /* Not all ASCII. */
+			break;
+		count += sizeof(word);
+	}
 	for (const uint8_t *at = (const uint8_t *) text.at; at < (const uint8_t *) text.end; at++)
 		count += (uint32_t) ((*at & 0xc0) != 0x80) + (*at >= 0xf0);
 	return count;
@@ -261,25 +267,45 @@ place_of(struct v8_log *log, uint32_t code, const struct level *levels, size_t c
 	return place;
 }
 
-struct v8_place
-v8_take_place(struct v8_log *log, struct fields *fields, uint64_t address)
+static struct v8_place
+find_place(struct v8_log *log, uint32_t code, uint32_t offset, uint32_t line, uint32_t column)
 {
-	int64_t line = take_number(fields), column = take_number(fields);
-	uint32_t code = code_map_find(&log->code_map, address);
 	struct level levels[DEEPEST_INLINING];
-
-	if (fields->problem || (!code && line <= 0))
-		return (struct v8_place){ 0 };
-
-	size_t count =
-		unfold_offset(log, code, code ? v8_call_offset(log, code, address) : 0, levels);
+	size_t count = unfold_offset(log, code, offset, levels);
 
 	/* V8 counts lines in the compiled function's script, even for what came from another. */
 	if (line > 0 && levels[0].frame.file == levels[count - 1].frame.file) {
-		levels[0].frame.line = (uint32_t) MIN(line, INT32_MAX);
-		levels[0].column = (uint32_t) CLAMP(column, 0, INT32_MAX);
+		levels[0].frame.line = line;
+		levels[0].column = column;
 	}
 	return place_of(log, code, levels, count);
+}
+
+static uint32_t
+take_coordinate(struct fields *fields)
+{
+	int64_t number = take_number(fields);
+
+	return (uint32_t) CLAMP(number, 0, INT32_MAX);
+}
+
+struct v8_place
+v8_take_place(struct v8_log *log, struct fields *fields, uint64_t address)
+{
+	uint32_t line = take_coordinate(fields), column = take_coordinate(fields);
+	uint32_t code = code_map_find(&log->code_map, address);
+
+	if (fields->problem || (!code && !line))
+		return (struct v8_place){ 0 };
+
+	uint32_t offset = code ? v8_call_offset(log, code, address) : 0;
+	struct v8_known_place *known = &log->places[hash_mix(code, offset) % REMEMBERED_PLACES];
+
+	if (known->place.code != code || known->offset != offset || known->line != line ||
+	    known->column != column)
+		*known = (struct v8_known_place){ offset, line, column,
+						  find_place(log, code, offset, line, column) };
+	return known->place;
 }
 
 static bool

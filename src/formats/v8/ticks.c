@@ -86,11 +86,17 @@ resolve(struct v8_log *log, uint64_t address, bool is_leaf)
 	return step;
 }
 
+static struct v8_step *
+remembered_step(struct v8_log *log, uint64_t address)
+{
+	return &log->ticks.remembered[hash_mix(0, address) % REMEMBERED_STEPS];
+}
+
 /* Most return addresses recur, and mean the same for as long as their code stays put. */
 static struct v8_step
 resolve_caller(struct v8_log *log, uint64_t address)
 {
-	struct v8_step *step = &log->ticks.remembered[hash_mix(0, address) % REMEMBERED_STEPS];
+	struct v8_step *step = remembered_step(log, address);
 	const struct code_range *ranges = log->code_map.ranges.items;
 
 	if (step->address != address || !step->code || !ranges[step->code].size ||
@@ -105,13 +111,14 @@ is_script(const struct v8_log *log, const struct v8_step *step)
 	return log->codes.items[step->code].function;
 }
 
-/* Returns how many there were. */
+/* Returns how many there were. All are fetched from memory together, before any is resolved. */
 static size_t
 take_callers(struct v8_log *log, struct fields *fields, uint64_t base)
 {
-	size_t count = 0;
+	struct v8_ticks *ticks = &log->ticks;
+	size_t first = ticks->steps.count;
 
-	for (; !fields->ended; count++) {
+	while (!fields->ended) {
 		uint64_t address;
 
 		if (scan_prefix(&fields->rest, "+"))
@@ -120,9 +127,12 @@ take_callers(struct v8_log *log, struct fields *fields, uint64_t base)
 			address = base -= take_address(fields);
 		else
 			address = take_address(fields);
-		array_push(&log->ticks.steps, resolve_caller(log, address));
+		__builtin_prefetch(remembered_step(log, address));
+		array_push(&ticks->steps, (struct v8_step){ .address = address });
 	}
-	return count;
+	for (size_t i = first; i < ticks->steps.count; i++)
+		ticks->steps.items[i] = resolve_caller(log, ticks->steps.items[i].address);
+	return ticks->steps.count - first;
 }
 
 static frame_id

@@ -24,6 +24,7 @@ struct reader {
 	struct lines lines;
 	struct skipped *skipped;
 	struct strings names;
+	string_id last_name;          /* Records of one kind come in runs. */
 	ARRAY(struct record) records; /* By the name's id. */
 	struct buffer unfinished;     /* A record that may go on in the next line. */
 	int joined_lines;
@@ -102,10 +103,15 @@ is_record_name(struct line name)
 static struct record *
 find_record(struct reader *reader, struct line name)
 {
+	struct line last = v8_text(&reader->names, reader->last_name);
+
+	if (reader->last_name && line_size(name) == line_size(last) &&
+	    memcmp(name.at, last.at, line_size(name)) == 0)
+		return &reader->records.items[reader->last_name];
 	if (!is_record_name(name))
 		return NULL;
 
-	string_id id = strings_intern(&reader->names, name.at, line_size(name));
+	string_id id = reader->last_name = strings_intern(&reader->names, name.at, line_size(name));
 
 	if (id >= reader->records.count) {
 		struct record record = { 0 };
@@ -226,6 +232,7 @@ log_init(struct v8_log *log, struct part *part)
 	array_extend(&log->maps, 1);
 	array_push(&log->functions,
 		   (struct v8_function){ .title = strings_add(&log->titles, "(unknown)") });
+	log->places = allocate(REMEMBERED_PLACES, sizeof(*log->places));
 	log->ticks.metric = cpu_metric(part);
 	log->ticks.remembered = allocate(REMEMBERED_STEPS, sizeof(*log->ticks.remembered));
 }
@@ -241,7 +248,7 @@ log_free(struct v8_log *log)
 		log->inlinings.items,       log->maps.items,
 		log->timers.items,          log->ticks.gaps.items,
 		log->ticks.steps.items,     log->ticks.path.items,
-		log->ticks.remembered,
+		log->ticks.remembered,      log->places,
 	};
 
 	for (size_t i = 0; i < COUNT_OF(blocks); i++)
