@@ -25,6 +25,7 @@ enum option_id {
 	OPTION_LIMIT,
 	OPTION_KIND,
 	OPTION_SORT,
+	OPTION_TEXTS,
 	OPTION_INVERT,
 	OPTION_TO,
 	OPTION_OUTPUT,
@@ -73,6 +74,8 @@ static const struct {
 	[OPTION_LIMIT] = { "limit", "N", "print at most N rows; 0 means all", NULL },
 	[OPTION_KIND] = { "kind", "KIND", "list only this kind of point or type of event", NULL },
 	[OPTION_SORT] = { "sort", "ORDER", "time, count or duration (events)", NULL },
+	[OPTION_TEXTS] = { "texts", NULL, "put listings and other long texts in JSON (events)",
+			   NULL },
 	[OPTION_INVERT] = { "invert", NULL, "start from the leaves (tree, the explorer)", NULL },
 	[OPTION_TO] = { "to", "FORMAT", "folded, pprof or svg (export)", NULL },
 	[OPTION_OUTPUT] = { "output", "FILE", "write here, in the format its name ends in (export)",
@@ -195,6 +198,9 @@ apply(struct arguments *arguments, enum option_id option, const char *value, str
 	case OPTION_SORT:
 		arguments->options.sort = value;
 		break;
+	case OPTION_TEXTS:
+		arguments->options.texts = true;
+		break;
 	case OPTION_INVERT:
 		arguments->options.invert = selection->inverted = true;
 		break;
@@ -291,6 +297,8 @@ check_command(const struct arguments *arguments, struct error *error)
 		return fail(error, "%s does not take --kind", name);
 	if (arguments->options.sort && !(flags & COMMAND_LISTS_EVENTS))
 		return fail(error, "%s does not take --sort", name);
+	if (arguments->options.texts && !(flags & COMMAND_LISTS_EVENTS))
+		return fail(error, "%s does not take --texts", name);
 	if (arguments->options.invert && !(flags & COMMAND_TAKES_INVERT))
 		return fail(error, "%s does not take --invert", name);
 	if (arguments->base && arguments->selection.base_range)

@@ -244,10 +244,11 @@ link_text(const struct trace *trace, enum event_role target, int64_t row, struct
 		int64_t place = table_get(rows, CODE_PLACE, (size_t) row);
 		int64_t tier = table_get(rows, CODE_TIER, (size_t) row);
 
-		if (place != NONE && tier != NONE)
-			buffer_printf(out, " %s, %s",
-				      frame_name(trace, trace->stacks.nodes.items[place].frame),
-				      trace_text(trace, (string_id) tier));
+		if (place == NONE || tier == NONE)
+			return;
+		buffer_add(out, " ");
+		short_name(out, frame_name(trace, trace->stacks.nodes.items[place].frame));
+		buffer_printf(out, ", %s", trace_text(trace, (string_id) tier));
 		return;
 	}
 
@@ -279,6 +280,8 @@ field_text(const struct trace *trace, struct event_field field, int64_t value, s
 		add_flattened(trace_text(trace, (string_id) value), out);
 	else if (field.kind == FIELD_LINK)
 		link_text(trace, field.target, value, out);
+	else if (field.kind == FIELD_STACK)
+		short_name(out, frame_name(trace, trace->stacks.nodes.items[value].frame));
 	else
 		field_exact_text(trace, field, value, out);
 }

@@ -75,8 +75,8 @@ double field_number(struct event_field field, int64_t value);
 bool field_integer(struct event_field field, int64_t value, int64_t *integer);
 
 /* These append a value as trace text: rounded and with its unit, or so that no two numbers read
- * alike. A stack is its innermost function, and NONE is nothing. The first also puts a text on one
- * line, and says what a link leads to. */
+ * alike. A stack is its innermost function, and NONE is nothing. The first also shortens that, puts
+ * a text on one line, and says what a link leads to. */
 void field_text(const struct trace *trace, struct event_field field, int64_t value,
 		struct buffer *out);
 void field_exact_text(const struct trace *trace, struct event_field field, int64_t value,

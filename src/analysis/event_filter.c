@@ -1,5 +1,6 @@
 #include "analysis/event_filter.h"
 
+#include "analysis/event_roles.h"
 #include "analysis/names.h"
 #include "base/regex.h"
 #include "base/text.h"
@@ -294,6 +295,26 @@ value_holds(struct event_filter *filter, struct condition *condition, const stru
 	return written_holds(filter, condition, field, value);
 }
 
+/* Whether the operand is the value with its qualifier, which is how a group is named. */
+static bool
+is_named_in_full(struct event_filter *filter, const struct condition *condition,
+		 struct event_field field, size_t row)
+{
+	const struct trace *trace = filter->trace;
+	struct event event = { (uint32_t) (filter->type - trace->event_types.items),
+			       (uint32_t) row };
+
+	if (!condition->outcomes || is_order(condition->outcomes) ||
+	    !event_identity(trace, event, field))
+		return false;
+	buffer_truncate(&filter->text, 0);
+	field_exact_text(trace, field, field_value(filter->type, field, row), &filter->text);
+	if (!starts_with(condition->operand, buffer_text(&filter->text)))
+		return false;
+	event_qualifier(trace, event, field, true, &filter->text);
+	return strcmp(condition->operand, buffer_text(&filter->text)) == 0;
+}
+
 /* A named field that is absent reads as empty text. */
 static bool
 condition_holds(struct event_filter *filter, struct condition *condition, size_t row)
@@ -303,6 +324,8 @@ condition_holds(struct event_filter *filter, struct condition *condition, size_t
 
 		if (value == NONE)
 			continue;
+		if (is_named_in_full(filter, condition, subject->field, row))
+			return condition->outcomes == EQUAL;
 
 		bool holds = value_holds(filter, condition, subject, value);
 

@@ -26,7 +26,7 @@ struct grouping {
 	struct event_groups *groups;
 	const struct event_type *type;
 	struct event_field field;
-	struct map by_integer;
+	struct map by_integer, by_identity;
 	uint32_t *by_string;
 	struct map by_value[FIELD_STATE + 1]; /* The other values, by their kind. */
 	struct strings texts;                 /* Theirs, where the trace has no such string. */
@@ -100,8 +100,11 @@ group_of_text(struct grouping *grouping, const char *text, struct event event)
 static size_t
 group_of(struct grouping *grouping, struct event event, struct event_field field, int64_t value)
 {
+	uint64_t identity = event_identity(grouping->trace, event, field);
 	int64_t integer;
 
+	if (identity)
+		return group_in(grouping, &grouping->by_identity, identity, event);
 	if (value == NONE || field.kind == FIELD_STRING || field.kind == FIELD_TEXT)
 		return group_of_string(grouping, value == NONE ? 0 : (string_id) value, event);
 	if (field_integer(field, value, &integer))
@@ -273,6 +276,7 @@ event_groups_new(const struct event_request *request, const char *field, struct 
 
 	add_batch(&grouping);
 	map_free(&grouping.by_integer);
+	map_free(&grouping.by_identity);
 	free(grouping.by_string);
 	for (size_t kind = 0; kind < COUNT_OF(grouping.by_value); kind++)
 		map_free(&grouping.by_value[kind]);
@@ -307,6 +311,9 @@ event_group_text(const struct trace *trace, const struct event_groups *groups,
 	size_t before = out->size;
 
 	field_text(trace, field, field_value(type, field, group->worst.row), out);
+	/* A cache's kind is among its notes. */
+	if (field.kind == FIELD_STACK)
+		event_qualifier(trace, group->worst, field, false, out);
 	if (out->size == before)
 		buffer_add(out, "(none)");
 }
@@ -320,6 +327,7 @@ event_group_exact_text(const struct trace *trace, const struct event_groups *gro
 		field_in_row(type, field_named(trace, type, groups->field), group->worst.row);
 
 	field_exact_text(trace, field, field_value(type, field, group->worst.row), out);
+	event_qualifier(trace, group->worst, field, true, out);
 }
 
 void

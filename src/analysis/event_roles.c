@@ -1,6 +1,9 @@
 #include "analysis/event_roles.h"
 
+#include "base/text.h"
 #include "model/vm.h"
+
+#include <inttypes.h>
 
 bool
 role_has_view(enum event_role role)
@@ -40,5 +43,51 @@ event_severity(const struct trace *trace, struct event event)
 int
 role_note_column(enum event_role role)
 {
-	return role == ROLE_DEOPT ? DEOPT_REASON : role == ROLE_CODE ? CODE_TIER : 0;
+	static const int columns[ROLES] = {
+		[ROLE_DEOPT] = DEOPT_REASON,
+		[ROLE_CACHE] = EVENT_NAME,
+		[ROLE_CODE] = CODE_TIER,
+	};
+
+	return columns[role];
+}
+
+uint64_t
+event_identity(const struct trace *trace, struct event event, struct event_field field)
+{
+	const struct event_type *type = event_type_of(trace, event);
+	const struct stacks *stacks = &trace->stacks;
+	int64_t value = type->role == ROLE_NONE ? NONE : field_value(type, field, event.row);
+
+	if (value == NONE)
+		return 0;
+	if (type->role == ROLE_CACHE && field.column == CACHE_SITE)
+		return (uint64_t) event_name(trace, event) << 32 | (uint64_t) value;
+	if (field.kind != FIELD_STACK)
+		return 0;
+
+	function_id function = stacks->frames.items[stacks->nodes.items[value].frame].function;
+
+	return stacks->functions.items[function].file ? function : 0;
+}
+
+void
+event_qualifier(const struct trace *trace, struct event event, struct event_field field, bool exact,
+		struct buffer *out)
+{
+	uint64_t identity = event_identity(trace, event, field);
+
+	if (!identity)
+		return;
+	if (field.kind != FIELD_STACK) {
+		buffer_printf(out, " %s", trace_text(trace, event_name(trace, event)));
+		return;
+	}
+
+	const struct function *function = &trace->stacks.functions.items[identity];
+	const char *file = trace_text(trace, function->file);
+
+	buffer_printf(out, " %s:%" PRIu32, exact ? file : base_name(file), function->line);
+	if (exact)
+		buffer_printf(out, ":%" PRIu32, function->column);
 }

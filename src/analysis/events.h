@@ -37,7 +37,7 @@ struct event_list {
 /* Ties go by time, type and row. Release it with free(). */
 struct event_list *event_list_new(const struct event_request *request, struct error *error);
 
-/* The events whose field reads the same. */
+/* The events whose field reads the same, with its event_qualifier(). */
 struct event_group {
 	struct event worst; /* The first of its most severe (event_roles.h). */
 	uint32_t count;
@@ -66,7 +66,7 @@ void event_group_text(const struct trace *trace, const struct event_groups *grou
 void event_group_exact_text(const struct trace *trace, const struct event_groups *groups,
 			    const struct event_group *group, struct buffer *out);
 
-/* Appends the group's deopts' reasons, or its code's tiers: the worst event's first. */
+/* Appends the group's notes, such as its deopts' reasons: the worst event's first. */
 void event_group_notes(const struct trace *trace, const struct event_groups *groups,
 		       const struct event_group *group, struct buffer *out);
 

@@ -6,6 +6,11 @@
 #include <ctype.h>
 
 #define OPENERS "<([{"
+#define REGEXP_PREFIX "RegExp: "
+
+enum {
+	LONGEST_REGEXP_NAME = 32
+};
 
 static const char libc_functions[] =
 	"accept accept4 brk calloc clock_gettime clock_nanosleep clone clone3 close connect "
@@ -286,6 +291,19 @@ is_dotted(const char *name)
 	       !ends_with(name, ".so") && strchr(name, '.');
 }
 
+/* A pattern has no structure worth keeping, so it is cut, between characters. */
+static void
+shorten_regexp(struct buffer *out, const char *name)
+{
+	size_t size = strnlen(name, LONGEST_REGEXP_NAME);
+
+	while ((name[size] & 0xc0) == 0x80)
+		size--;
+	buffer_append(out, name, size);
+	if (name[size])
+		buffer_add(out, "...");
+}
+
 void
 short_name(struct buffer *out, const char *name)
 {
@@ -293,6 +311,10 @@ short_name(struct buffer *out, const char *name)
 	struct tail tail = { 0 };
 	const char *slash;
 
+	if (starts_with(name, REGEXP_PREFIX)) {
+		shorten_regexp(out, name);
+		return;
+	}
 	if (scoped)
 		tail = scoped_tail(name);
 	else if (strstr(name, ":.") && !strchr(name, ' ')) /* Folded Java: "java/util/Map:.get". */

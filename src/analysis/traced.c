@@ -29,8 +29,8 @@ can_trace(const struct trace *trace, const struct selection *selection)
 	const struct metric *metric = selection_metric(selection, trace);
 
 	if (!metric || metric->unit != UNIT_SAMPLES || metric->interval <= 0 ||
-	    metric->kind == METRIC_OFF_CPU || selection_is_diff(selection, trace) ||
-	    trace->start == trace->end)
+	    metric->kind == METRIC_OFF_CPU || metric->omits_sleep ||
+	    selection_is_diff(selection, trace) || trace->start == trace->end)
 		return false;
 	array_each (track, &trace->tracks) {
 		const struct table *samples = &track->samples[metric - trace->metrics.items];

@@ -10,6 +10,7 @@
 struct command_options {
 	const char *kind;         /* Or NULL. */
 	const char *sort, *group; /* Of events, or NULL. */
+	bool texts;               /* Whether events are written with their texts of many lines. */
 	bool invert;
 	const char *to, *output; /* A format and a file to export to, or NULL. */
 	bool force;

@@ -67,8 +67,9 @@ write_value(struct json *json, const struct trace *trace, struct event_field fie
 
 /* Writes an object of the event's own fields: their values, or the units of those that have one. */
 static void
-write_fields(struct json *json, const struct trace *trace, struct event event, bool units)
+write_fields(struct json *json, const struct report *report, struct event event, bool units)
 {
+	const struct trace *trace = report->trace;
 	const struct event_type *type = event_type_of(trace, event);
 
 	if (!json)
@@ -82,7 +83,8 @@ write_fields(struct json *json, const struct trace *trace, struct event event, b
 		struct event_field field = field_at(type, i);
 		int64_t value = field_value(type, field, event.row);
 
-		if (value == NONE || (units && field.unit == UNIT_COUNT))
+		if (value == NONE || (units && field.unit == UNIT_COUNT) ||
+		    (field.kind == FIELD_TEXT && !report->options.texts))
 			continue;
 		json_string(json, trace_text(trace, type->fields.items[i].name));
 		if (units)
@@ -108,8 +110,8 @@ write_event(struct rows *rows, const struct report *report, struct event event)
 	rows_id(rows, task ? task : NONE);
 	rows_text(rows, trace_text(trace, event_type_of(trace, event)->name));
 	rows_text(rows, trace_text(trace, event_name(trace, event)));
-	write_fields(rows_json(rows), trace, event, false);
-	write_fields(rows_json(rows), trace, event, true);
+	write_fields(rows_json(rows), report, event, false);
+	write_fields(rows_json(rows), report, event, true);
 	if (rows_wants_cell(rows))
 		event_summary(trace, event, &summary);
 	rows_text(rows, buffer_text(&summary));

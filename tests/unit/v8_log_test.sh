@@ -90,6 +90,8 @@ expect_match out 'megamorphic'
 run poi sleep.log
 expect_no_match out '200 ms +long-task' # The start-up.
 expect_match out '299 ms +long-task'
+run tree --json sleep.log
+expect_no_match out '"traced_ns": *[0-9]'
 
 # Isolates of one process are tracks, each with its own code.
 cp moves.log isolate-0x1-7-v8.log
@@ -103,3 +105,117 @@ expect_match out ' 5 +main 1'
 expect_match out ' 1 +worker 2'
 run info isolate-0x1-*-v8.log
 expect_match err 'different processes'
+
+# V8 keeps 255 frames, so a stack of that many has lost its root.
+{
+	echo 'code-creation,JS,10,1,0x1000,256,deep /a.js:1:1,0x10,~'
+	for count in 254 255; do
+		echo "tick,0x1010,${count}000,0,0x0,0$(printf ',0x1010%.0s' $(seq "$count"))"
+	done
+} | log deep.log
+expect_stacks deep.log "$(printf 'deep;%.0s' $(seq 254))deep 1" \
+	"(truncated);$(printf 'deep;%.0s' $(seq 255))deep 1"
+expect_match err '255 frames in 1 of the ticks'
+
+# A map is followed when it moves, and one made at its old address is another. An edge that would
+# close a cycle, or give a map a second parent, is only listed.
+log maps.log <<'END'
+map-create,1,0x100
+map,InitialMap,1,0x0,0x100,0x0,-1,-1,,Point
+map-move,2,0x100,0x200
+map-move,2,0x999,0x200
+map-create,3,0x100
+map,Transition,3,0x200,0x100,0x0,-1,-1,,x
+map-create,4,0x300
+map,Transition,4,0x100,0x300,0x0,-1,-1,,y
+map,Transition,5,0x300,0x200,0x0,-1,-1,cycle,z
+map,Transition,6,0x200,0x300,0x0,-1,-1,second,z
+map-create,7,0x400
+map,Transition,7,0x400,0x400,0x0,-1,-1,itself,z
+LoadIC,0x0,8,-1,-1,0,1,0x200,x,,
+map-details,9,0x100,[Map]\n - back pointer: 0x1 <undefined>\n  [0]: #a (data field 0:s) @ A\n  [1]: #x (data field 1:d) @ X
+map-details,9,0x300,[Map]\n - back pointer: 0x101 <Map[24]>\n  [0]: #x (data field 0:d) @ X\n  [1]: #y (const data field 1:h\x2C p: 0) @ Y
+END
+run events --json --kind map maps.log
+expect_json 'map(.fields | [.id, .key, .parent])' '[[0,"Point",null],[1,"x",0],[2,"y",1],[3,null,null]]'
+run events --json --kind map-change maps.log
+expect_json 'map(.fields | [.reason, .map, .target])' '[["cycle",2,0],["second",0,2],["itself",3,3]]'
+run events --json --kind ic maps.log
+expect_json 'map(.fields.map)' '[0]'
+
+# Every property is in the layout. The details leave to a parent what it has.
+run events --json --texts --kind map maps.log
+expect_json '.[2].fields.layout' '"x\tdouble\ny\theap object\n"'
+expect_json '.[1:3] | map([.fields.details | scan("@ .")])' '[["@ A","@ X"],["@ Y"]]'
+
+# An end closes the last start of its name, whatever lies between. What is open lasts to the end.
+log timers.log <<'END'
+timer-event-end,Stray,5
+timer-event-start,A,10
+timer-event-start,B,20
+timer-event-start,A,30
+timer-event-end,A,34
+timer-event-end,A,40
+timer-event-start,V8.GCScavenger,45
+timer-event-end,B,70
+timer-event,Mark,100
+END
+run events --json --kind timer timers.log
+expect_json 'map([.name, .duration_ns, .fields.state])' \
+	'[["A",30000,null],["B",50000,null],["A",4000,null],["V8.GCScavenger",55000,"GC"],["Mark",null,null]]'
+
+# A listing has offsets, lines and instructions: bytecode counts in decimal, machine code in hex.
+log listings.log <<'END'
+code-creation,JS,10,1,0x1000,32,f /a.js:1:1,0x10,~
+script-source,1,/a.js,a\nb\nc
+code-source-info,0x1000,1,0,5,C0O2C10O4,,
+code-disassemble,0x1000,INTERPRETED_FUNCTION,Frame size 0\n    2 S> 0x1000 @    0 : 0b 03             Ldar a0\n         0x100a @   10 : a9                Return\nConstant pool (size = 0)\n0x1 @ 1 : 00 No
+code-creation,JS,13,2,0x2000,32,f /a.js:1:1,0x10,*
+code-source-info,0x2000,1,0,5,C0O0C16O4,,
+code-disassemble,0x2000,TURBOFAN,Instructions (size = 32)\n0x2000     0  4889e5               movq rbp\x2Crsp\n0x2010    10  c3                   retl\n\nSafepoints (entries = 1)\n0x2010    10  00 slots
+feedback-vector,3,0x50,1,0x2000,487520x51: [FeedbackVector]\n - length: 1
+END
+run events --json --texts listings.log
+expect_json '.[0].fields.listing' '"0\t/a.js:2\tLdar a0\n10\t/a.js:3\tReturn\n"'
+expect_json '.[1].fields.listing' '"0\t/a.js:1\tmovq rbp,rsp\n16\t/a.js:3\tretl\n"'
+expect_json '.[1].fields.feedback' '"0x51: [FeedbackVector]\n - length: 1"'
+
+# A function event is written at its end, with its length in milliseconds.
+log scripts.log <<'END'
+script,create,7,100
+script-details,7,/a\x2Cb.js,0,0,
+function,parse-function,7,10,20,0.25,1000,get x
+compilation-cache,hit,script,7,0,30,2000
+code-disable-optimization,a,b,too big
+END
+run events --json --kind function scripts.log
+expect_json '.[] | [.name, .time_ns, .duration_ns, .fields]' \
+	'["parse-function",650000,250000,{"script":7,"from-offset":10,"to-offset":20,"subject":"get x"}]'
+run events --json --filter script=7 scripts.log
+expect_json 'map(.name)' '["create","/a,b.js","parse-function","hit"]'
+run events --json --kind code-disable-optimization scripts.log
+expect_json '.[] | [.name, .fields.reason]' '["a,b","too big"]'
+
+# Functions of one name are groups of their own, as are the kinds of cache at one site. A group's
+# value selects just that group. A table cuts a long pattern short.
+log groups.log <<'END'
+code-creation,JS,10,1,0x1000,32, /a.js:1:1,0x10,~
+code-creation,JS,13,2,0x2000,32, /a.js:1:1,0x10,*
+code-creation,JS,10,3,0x3000,32, /a.js:1:10,0x20,~
+code-creation,RegExp,4,4,0x4000,32,^(?:a::b|c.d)0123456789\xe9\xe9\xe9\xe9\xe9\xe9\xe9\xe9the-end$
+LoadIC,0x1004,5,2,3,0,1,0x100,x,,
+LoadIC,0x1004,6,2,3,1,P,0x200,x,,
+StoreIC,0x1008,7,2,3,0,1,0x100,x,,
+END
+run events --json --kind code --group function --filter function:anonymous groups.log
+expect_json 'map([.value, .count])' '[["(anonymous) /a.js:1:1",2],["(anonymous) /a.js:1:10",1]]'
+run events --json --kind ic --group site groups.log
+expect_json 'map([.value, .count])' '[["/a.js:2:3 LoadIC",2],["/a.js:2:3 StoreIC",1]]'
+for case in '2 code function=(anonymous) /a.js:1:1' '3 code function=(anonymous)' \
+	'2 code function!=(anonymous) /a.js:1:1' '1 ic site=/a.js:2:3 StoreIC' '3 ic site=/a.js:2:3'; do
+	rest=${case#* }
+	run events --json --kind "${rest%% *}" --filter "${rest#* }" groups.log
+	expect_json length "${case%% *}"
+done
+run events --kind code groups.log
+expect_match out 'RegExp: \^\(\?:a::b\|c\.d\)0123456789\.\.\. '

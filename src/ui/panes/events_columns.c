@@ -16,7 +16,7 @@ const struct event_view event_views[ROLES] = {
 	[ROLE_DEOPT] = { &deopts_pane, "deopts", "function",
 		{ "function", "site", "reason", "kind" }, { "site" } },
 	[ROLE_CACHE] = { &caches_pane, "misses", "site",
-		{ "name", "site", "key", "from", "to", "map" }, { "to", "function", "key", "name" } },
+		{ "name", "site", "key", "from", "to", "map" }, { "to", "function", "key" } },
 	[ROLE_CODE] = { &code_pane, "compilations", "function",
 		{ "function", "tier", "size", "address", "name" }, { NULL } },
 	[ROLE_MAP] = { &map_list_pane, "maps", "function",
@@ -54,7 +54,11 @@ add_column(const struct events *self, const struct view_column *column, size_t r
 	const struct event_groups *groups = shown_groups(self);
 	size_t before = out->size;
 
-	if (column->field)
+	/* A function is shown with its place, unless the next column has one. */
+	if (groups && column == self->columns && strcmp(column->field, "function") == 0 &&
+	    (self->column_count == 1 || !column[1].field))
+		event_group_text(trace, groups, &groups->rows.items[row], out);
+	else if (column->field)
 		add_cell(trace, event_at(self, row), column->field, out);
 	else
 		event_group_notes(trace, groups, &groups->rows.items[row], out);
@@ -95,7 +99,10 @@ choose_columns(struct events *self)
 		return;
 
 	const struct event_type *type = trace_role_type(trace, self->role);
-	const char *heading = trace_text(trace, type->fields.items[note - EVENT_FIELDS].name);
+	const char *heading =
+		note == EVENT_NAME
+			? "name"
+			: trace_text(trace, type->fields.items[note - EVENT_FIELDS].name);
 
 	if (strcmp(heading, groups->field) != 0)
 		self->columns[self->column_count++] = (struct view_column){ NULL, heading, 0 };

@@ -364,6 +364,13 @@ bookmark(struct pane *pane, bool restore)
 	list_set_count(&pane->list, view->rows.count);
 }
 
+/* A map's parents may be older than any range, so the tree follows no selection. */
+static void
+title(UNUSED struct pane *pane, UNUSED struct buffer *left, struct buffer *right)
+{
+	buffer_add(right, "whole trace");
+}
+
 static void
 detail(struct pane *pane, struct buffer *out)
 {
@@ -449,6 +456,7 @@ const struct pane_type maps_pane = {
 	.update = update,
 	.draw = draw,
 	.act = act,
+	.title = title,
 	.hints = hints,
 	.detail = detail,
 	.details = details,
