@@ -130,6 +130,7 @@ run(const struct arguments *arguments)
 		.range = arguments->selection.base_range ? NULL : arguments->selection.range,
 		.time_style = arguments->selection.settings.time,
 		.symfs = arguments->symfs,
+		.skips_dwarf = arguments->selection.no_inline,
 		.max_memory = arguments->max_memory,
 	};
 

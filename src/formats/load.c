@@ -8,6 +8,9 @@
 #include "model/finish.h"
 #include "symbols/symbols.h"
 
+#include <sys/stat.h>
+#include <time.h>
+
 /* A recorder's idle threads hold their events back for at most this long. */
 #define LONGEST_BUFFERING (30 * SECOND)
 
@@ -312,17 +315,35 @@ make_title(const struct load_request *request)
 	return title;
 }
 
+/* A copy of a file is newer than what it records, so its own clock is believed first. */
+static int64_t
+time_written(const struct segment *segment)
+{
+	const struct part *part = segment->part;
+	struct stat status;
+
+	if (part->anchors.count > 0 && part->start <= part->end)
+		return part->end / SECOND + array_last(&part->anchors)->offset / SECOND + 2;
+	if (strcmp(segment->path, "-") != 0 && stat(segment->path, &status) == 0 &&
+	    S_ISREG(status.st_mode))
+		return status.st_mtime;
+	return time(NULL);
+}
+
 static struct trace *
 finish(struct loader *loader)
 {
 	ARRAY(struct part *) parts = { 0 };
 
 	array_each (segment, &loader->segments) {
+		segment->part->written = time_written(segment);
 		array_push(&parts, segment->part);
 		segment->part = NULL;
 	}
-	name_addresses(parts.items, parts.count, loader->request.symfs, loader->remarks,
-		       loader->progress);
+	name_addresses(
+		parts.items, parts.count,
+		(struct symbol_options){ loader->request.symfs, loader->request.skips_dwarf },
+		loader->remarks, loader->progress);
 	array_push(&parts, loader->remarks);
 	loader->remarks = NULL;
 

@@ -12,6 +12,7 @@ struct load_request {
 	const char *range; /* As parse_range() takes it, or NULL. Lets segments be skipped. */
 	enum time_style time_style; /* Of the range. */
 	const char *symfs;          /* Where to look for the recorded binaries, or NULL. */
+	bool skips_dwarf;           /* Name addresses without their lines and inlined functions. */
 	uint64_t max_memory;        /* In bytes; 0 means half of what is available. */
 };
 

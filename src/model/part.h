@@ -114,6 +114,7 @@ struct binary {
 	int32_t inner_process; /* The same in its own namespace; else asked of the live process. */
 	uint64_t inode;
 	uint64_t kernel_text; /* Where _text was. Only "[kernel.kallsyms]" need say. */
+	bool keeps_addresses; /* Those left unnamed stay apart, rather than become one function. */
 };
 
 /* Where a symbol was in memory, or a copy of it. Only the distances between them are compared. */
@@ -155,6 +156,8 @@ struct part {
 	int64_t start, end; /* The times seen; start > end while there are none. */
 	int64_t duration;   /* See the trace's. */
 	string_id run;      /* What the recorder calls this run of the process, if anything. */
+	int32_t process;    /* Its id, if it keeps a file open in a directory called `run` while it
+			       lives. */
 	bool undrained;     /* Some events of this part's time may be in the next. */
 	bool after_loss;    /* Data before this part is missing: pair nothing across its start. */
 };

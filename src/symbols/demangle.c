@@ -1,6 +1,6 @@
 #include "symbols/demangle.h"
 
-#include "base/memory.h"
+#include "base/buffer.h"
 
 #include <string.h>
 
@@ -18,4 +18,15 @@ demangle(const char *symbol)
 		return bare;
 	free(bare);
 	return name;
+}
+
+string_id
+add_demangled(struct strings *strings, const char *symbol, const char *suffix)
+{
+	char *name = demangle(symbol), *whole = format_string("%s%s", name, suffix);
+	string_id id = strings_add(strings, whole);
+
+	free(name);
+	free(whole);
+	return id;
 }

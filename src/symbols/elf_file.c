@@ -1,6 +1,7 @@
 #include "symbols/elf_file.h"
 
 #include "base/buffer.h"
+#include "symbols/plt.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -114,9 +115,9 @@ elf_file_open(const char *path, struct error *error)
 	file->elf = elf_begin(descriptor, ELF_C_READ, NULL);
 	read_status(file);
 	read_segments(file);
-	if (file->segments.count > 0)
+	if (elf_kind(file->elf) == ELF_K_ELF)
 		return file;
-	(void) fail(error, "not an ELF program or library");
+	(void) fail(error, "not an ELF file");
 	elf_file_close(file);
 	return NULL;
 }
@@ -176,14 +177,16 @@ elf_file_section(const struct elf_file *file, const char *name)
 	return NULL;
 }
 
-/* As perf does, prefers a name that is not weak, then a global one, then few underscores. */
+/* As perf does, prefers a name that is not weak, then a global one, then few underscores, then a
+ * long one. */
 static uint32_t
 rank_alias(const GElf_Sym *symbol, const char *name)
 {
 	int binding = GELF_ST_BIND(symbol->st_info);
 	uint32_t order = binding == STB_GLOBAL ? 0 : binding == STB_WEAK ? 2 : 1;
 
-	return order << 8 | (uint8_t) strspn(name, "_");
+	return order << 24 | (uint32_t) (uint8_t) strspn(name, "_") << 16 |
+	       (uint16_t) ~strlen(name);
 }
 
 static int
@@ -239,7 +242,7 @@ read_table(struct elf_file *file, Elf *elf, uint32_t table_type)
 		if (name && *name)
 			array_push(&file->symbols,
 				   (struct elf_symbol){ symbol.st_value, symbol.st_size, name,
-							rank_alias(&symbol, name) });
+							rank_alias(&symbol, name), false });
 	}
 	return data;
 }
@@ -253,6 +256,7 @@ elf_file_read_symbols(struct elf_file *file)
 			    !(file->debug && read_table(file, file->debug->elf, SHT_SYMTAB));
 	if (file->is_stripped)
 		read_table(file, file->elf, SHT_DYNSYM);
+	add_plt_stubs(file);
 	tidy_symbols(file);
 }
 

@@ -12,6 +12,7 @@ struct elf_symbol {
 	uint64_t address, size; /* As linked. */
 	const char *name;       /* Mangled. */
 	uint32_t rank;          /* Of several names for one function, the lowest is used. */
+	bool is_stub;           /* It only jumps to the function of that name. */
 };
 
 /* Code that is loaded from the file. */
@@ -42,8 +43,8 @@ int open_regular(const char *path, struct error *error);
 /* The build id among some notes, in hex, for the caller to free. Or NULL. */
 char *build_id_in_notes(const uint8_t *notes, size_t size, size_t alignment);
 
-/* Reads the headers of a regular file. The error is a few words, without the path. Nothing is
- * mapped, so the file may be replaced or truncated at any time. */
+/* Reads the headers of a regular file, which need hold no code. The error is a few words, without
+ * the path. Nothing is mapped, so the file may be replaced or truncated at any time. */
 struct elf_file *elf_file_open(const char *path, struct error *error);
 void elf_file_close(struct elf_file *file);
 

@@ -4,6 +4,7 @@
 #include "base/bytes.h"
 #include "base/text.h"
 
+#include <elfutils/libdwelf.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/auxv.h>
@@ -73,6 +74,8 @@ static bool
 fits(const struct elf_file *file, const struct identity *identity, enum source source,
      struct error *error)
 {
+	if (file->segments.count == 0)
+		return fail(error, "not an ELF program or library");
 	if (is_given(identity->build_id))
 		return is_same_build(identity->build_id, file->build_id) ||
 		       fail(error, "a different build from the recorded %s", identity->build_id);
@@ -256,4 +259,47 @@ locate_debug_file(struct elf_file *file, const char *symfs)
 		try_debug_path(file, cached_path(file->build_id, "debug"), 0);
 		try_debug_path(file, cached_path(file->build_id, "elf"), 0);
 	}
+}
+
+/* Frees the path. Such a file has no segments, so its id is in a section. */
+static void
+try_shared_path(struct elf_file **found, char *path, const uint8_t *id, size_t size)
+{
+	struct error ignored;
+	struct elf_file *file = *found ? NULL : elf_file_open(path, &ignored);
+	const void *own;
+
+	free(path);
+	if (file && dwelf_elf_gnu_build_id(file->elf, &own) == (ssize_t) size &&
+	    memcmp(own, id, size) == 0)
+		*found = file;
+	else
+		elf_file_close(file);
+}
+
+/* The link is a path and then a build id. */
+struct elf_file *
+locate_shared_debug_file(const struct elf_file *file, const char *symfs)
+{
+	const Elf_Data *link = elf_getdata(elf_file_section(file, ".gnu_debugaltlink"), NULL);
+	const char *name = link ? link->d_buf : NULL, *own = file->path;
+	size_t length = name ? strnlen(name, link->d_size) + 1 : 0;
+	struct elf_file *found = NULL;
+
+	if (!name || length >= link->d_size)
+		return NULL;
+
+	const uint8_t *id = (const uint8_t *) name + length;
+	const char *debug_root = strstr(own, "/usr/lib/debug/");
+	size_t size = link->d_size - length;
+
+	if (is_given(symfs))
+		try_shared_path(&found, format_string("%s%s", symfs, name), id, size);
+	try_shared_path(
+		&found,
+		format_string("%.*s%s", (int) (debug_root ? debug_root - own : 0), own, name), id,
+		size);
+	try_shared_path(&found, format_string("%.*s%s", (int) (base_name(own) - own), own, name),
+			id, size);
+	return found;
 }

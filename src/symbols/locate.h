@@ -28,6 +28,9 @@ bool is_proven(const struct elf_file *file, const struct identity *identity);
 /* Sets file->debug, if the file has no DWARF and a separate file of the same build is found. */
 void locate_debug_file(struct elf_file *file, const char *symfs);
 
+/* The file into which dwz moved what this one's DWARF shares with others, or NULL. */
+struct elf_file *locate_shared_debug_file(const struct elf_file *file, const char *symfs);
+
 /* The path of `name` ("elf", "debug", "vdso" or "kallsyms") in perf's cache, to be freed. */
 char *cached_path(const char *build_id, const char *name);
 

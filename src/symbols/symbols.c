@@ -1,81 +1,33 @@
 #include "symbols/symbols.h"
 
-#include "base/buffer.h"
 #include "base/text.h"
 #include "symbols/demangle.h"
-#include "symbols/locate.h"
+#include "symbols/inlines.h"
+#include "symbols/jit_map.h"
+#include "symbols/kallsyms.h"
+#include "symbols/lacks.h"
+#include "symbols/padding.h"
 
-#include <strings.h>
+#include <string.h>
 
+/* Fewer addresses than this may all lie in padding or stubs by chance. */
 enum {
-	FILES_IN_NOTICE = 3
+	TELLING_ADDRESSES = 16
 };
 
-/* What one part wants of one binary. */
-struct need {
-	struct part *part;
-	string_id library, build_id;
-	const char *path;
-	uint64_t code_end;
-	ARRAY(struct address) addresses;
-};
-
-/* A file that gave no names, or too few. */
-struct lack {
-	char *text;
-	size_t addresses;
+/* The needs of all parts for one binary, which is read once. */
+struct job {
+	struct need *needs;
+	size_t count;
+	struct answers answers;
 };
 
 struct namer {
-	const char *root; /* --symfs, or "". */
-	ARRAY(struct need) needs;
-	ARRAY(struct lack) lacks;
-	size_t addresses; /* In all the needs. */
+	struct symbol_options options;
+	const struct progress *progress;
+	struct needs needs;
+	ARRAY(struct job) jobs;
 };
-
-static struct need *
-find_need(struct namer *namer, const struct map *places, string_id library)
-{
-	size_t place = map_get(places, library);
-
-	return place ? &namer->needs.items[place - 1] : NULL;
-}
-
-static void
-gather_needs(struct namer *namer, struct part *part)
-{
-	bool *is_named = allocate(part->addresses.count, sizeof(*is_named));
-	struct map places = { 0 };
-	struct need *need;
-
-	array_each (binary, &part->binaries) {
-		if (!(need = find_need(namer, &places, binary->path))) {
-			array_push(&namer->needs,
-				   (struct need){
-					   .part = part,
-					   .library = binary->path,
-					   .path = strings_text(&part->strings, binary->path) });
-			map_put(&places, binary->path, namer->needs.count);
-			need = array_last(&namer->needs);
-		}
-		need->code_end = MAX(need->code_end, binary->code_end);
-	}
-	array_each (build, &part->build_ids)
-		if ((need = find_need(namer, &places, build->key)))
-			need->build_id = build->value;
-	array_each (symbol, &part->symbols)
-		is_named[symbol->address] = true;
-	for (size_t i = 0; i < part->addresses.count; i++) {
-		struct address address = part->addresses.items[i];
-
-		if (!is_named[i] && (need = find_need(namer, &places, address.library))) {
-			array_push(&need->addresses, address);
-			namer->addresses++;
-		}
-	}
-	map_free(&places);
-	free(is_named);
-}
 
 static bool
 agrees_with_landmarks(const struct elf_file *file, const struct part *part)
@@ -92,7 +44,7 @@ agrees_with_landmarks(const struct elf_file *file, const struct part *part)
 	array_each (symbol, &file->symbols) {
 		uint64_t address = map_get(&addresses, strings_find(&part->strings, symbol->name));
 
-		if (!address)
+		if (!address || symbol->is_stub)
 			continue;
 		agrees &= !has_shift || address - symbol->address == shift;
 		shift = address - symbol->address;
@@ -102,159 +54,250 @@ agrees_with_landmarks(const struct elf_file *file, const struct part *part)
 	return agrees;
 }
 
-/* Reads the file's symbols, unless its headers show that it is not the one that was recorded. */
-static bool
-read_if_same(struct elf_file *file, const struct need *need, const char *root, struct error *error)
+static void
+name_from_table(struct answers *answers, const struct elf_file *file, const uint64_t *linked)
 {
-	const char *build_id = strings_text(&need->part->strings, need->build_id);
+	const struct elf_symbol *last = NULL;
+	string_id name = 0;
 
-	if (*build_id && (!file->build_id || strcasecmp(build_id, file->build_id) != 0))
-		return fail(error, "a different build from the recorded %s", build_id);
-	if (!*build_id && need->code_end && !elf_file_ends_code_at(file, need->code_end))
-		return fail(error, "a different build, by its size");
-	locate_debug_file(file, root);
+	for (size_t i = 0; i < answers->addresses.count; i++) {
+		const struct elf_symbol *symbol = elf_file_symbol_at(file, linked[i]);
+
+		if (symbol && symbol != last)
+			name = add_demangled(&answers->strings, symbol->name,
+					     symbol->is_stub ? "@plt" : "");
+		if (symbol && name)
+			answers_name(answers, &answers->addresses.items[i], name);
+		last = symbol;
+	}
+}
+
+/* A full table covers all the code that runs, so another build's addresses show by missing it. */
+static bool
+misses_functions(const struct answers *answers, const struct elf_file *file)
+{
+	size_t count = answers->addresses.count;
+
+	return !file->is_stripped && count >= TELLING_ADDRESSES &&
+	       answers->levels.count < count * 3 / 4;
+}
+
+static void
+judge(struct job *job, const struct elf_file *file, const uint64_t *linked)
+{
+	bool is_proof = is_proven(file, &job->needs->identity);
+	bool is_refuted = !is_proof && (misses_functions(&job->answers, file) ||
+					hits_padding(file, linked, job->answers.addresses.count));
+
+	for (struct need *need = job->needs; need < job->needs + job->count; need++) {
+		need->is_proven = is_proof;
+		need->is_stripped = file->is_stripped;
+		if (is_refuted || !agrees_with_landmarks(file, need->part))
+			(void) fail(&need->why, "a different build, by its symbols");
+	}
+}
+
+static bool
+name_file(const struct namer *namer, struct job *job, struct error *error)
+{
+	struct elf_file *file = locate_binary(&job->needs->identity, namer->options.symfs, error);
+	struct answers *answers = &job->answers;
+
+	if (!file || answers->addresses.count == 0) {
+		bool found = file;
+
+		elf_file_close(file);
+		return found;
+	}
+
+	uint64_t *linked = allocate(answers->addresses.count, sizeof(*linked));
+
+	for (size_t i = 0; i < answers->addresses.count; i++) {
+		uint64_t value = answers->addresses.items[i].address;
+
+		linked[i] = job->needs->binary.kind == BINARY_LINKED
+				    ? file->base + value
+				    : elf_file_address(file, value);
+	}
+	locate_debug_file(file, namer->options.symfs);
 	elf_file_read_symbols(file);
-	if (!agrees_with_landmarks(file, need->part))
-		return fail(error, "a different build, by its symbols");
+	name_from_table(answers, file, linked);
+	judge(job, file, linked);
+	if (!namer->options.skips_dwarf)
+		add_inlines(answers, linked, file, namer->options.symfs, namer->progress);
+	elf_file_close(file);
+	free(linked);
 	return true;
 }
 
-/* `symbol` may be NULL. */
-static string_id
-add_name(const struct need *need, const struct elf_symbol *symbol)
+static bool
+name_binary(const struct namer *namer, struct job *job, struct error *error)
 {
-	char *name = symbol ? demangle(symbol->name) : NULL;
-	string_id id = strings_add(&need->part->strings, name ? name : base_name(need->path));
+	const struct need *need = job->needs;
 
-	free(name);
-	return id;
+	if (need->binary.kind == BINARY_KERNEL)
+		return name_kernel(&job->answers, &need->identity, need->binary.kernel_text, error);
+	if (need->binary.kind == BINARY_JIT)
+		return name_generated_code(&job->answers, &need->identity,
+					   need->binary.inner_process, namer->options.symfs, error);
+	return name_file(namer, job, error);
 }
 
-/* Returns how many addresses were left to the binary's own name. `file` may be NULL. */
-static size_t
-add_symbols(const struct need *need, const struct elf_file *file)
-{
-	struct map names = { 0 };
-	size_t unnamed = 0;
-
-	array_each (address, &need->addresses) {
-		const struct elf_symbol *symbol =
-			file ? elf_file_symbol_at(file, elf_file_address(file, address->value))
-			     : NULL;
-		struct function function = {
-			.name = (string_id) map_get(&names, (uintptr_t) symbol),
-			.library = need->library,
-			.flags = address->flags | (symbol ? 0 : FUNCTION_UNNAMED),
-		};
-
-		if (!function.name && (function.name = add_name(need, symbol)))
-			map_put(&names, (uintptr_t) symbol, function.name);
-		part_add_symbol(need->part, *address, 0,
-				(struct frame){ .function = stacks_function(&need->part->stacks,
-									    function) });
-		unnamed += !symbol;
-	}
-	map_free(&names);
-	return unnamed;
-}
-
-/* Meets needs that share a path. One such as "[vdso]" is no file. */
 static void
-meet_needs(struct namer *namer, const struct need *needs, size_t count)
+run_job(void *context, size_t number)
 {
-	char *path = format_string("%s%s", namer->root, needs->path);
+	const struct namer *namer = context;
+	struct job *job = &namer->jobs.items[number];
 	struct error why = { 0 };
-	struct elf_file *file = needs->path[0] == '/' ? elf_file_open(path, &why) : NULL;
-	size_t unnamed = 0;
 
-	for (size_t i = 0; i < count; i++) {
-		bool is_same = file && read_if_same(file, &needs[i], namer->root, &why);
+	for (size_t i = 0; i < job->count; i++)
+		array_each (want, &job->needs[i].wants)
+			array_push(&job->answers.addresses,
+				   (struct answer){ .address = want->value });
+	answers_prepare(&job->answers);
 
-		unnamed += add_symbols(&needs[i], is_same ? file : NULL);
+	bool found = !is_cancelled(namer->progress) && name_binary(namer, job, &why);
+
+	for (struct need *need = job->needs; need < job->needs + job->count; need++) {
+		if (!found)
+			need->why = why;
+		else if (!need->why.message[0])
+			need->answers = &job->answers;
 	}
-
-	/* System libraries are nearly all stripped, which seldom matters. */
-	if (file && file->is_stripped && !why.message[0] && unnamed > namer->addresses / 4)
-		(void) fail(&why, "stripped");
-	if (why.message[0])
-		array_push(&namer->lacks,
-			   (struct lack){ format_string("%s (%s)", path, why.message), unnamed });
-	elf_file_close(file);
-	free(path);
 }
 
-static int
-compare_lacks(const void *left, const void *right)
+static bool
+is_file(const struct need *need)
 {
-	const struct lack *a = left, *b = right;
+	const char *path = need->identity.path;
 
-	return a->addresses != b->addresses ? COMPARE(b->addresses, a->addresses)
-					    : strcmp(a->text, b->text);
+	return need->binary.kind <= BINARY_LINKED && path[0] == '/' && !starts_with(path, "//") &&
+	       !starts_with(path, "/memfd:") && !starts_with(path, "/dev/");
+}
+
+/* Two builds of a library are often of one size. So where one of a recording's files is missing or
+ * different, this may be another machine, and the rest are used only if proven. */
+static void
+distrust_strangers(struct namer *namer, size_t part_count)
+{
+	const char **witnesses = allocate(part_count, sizeof(*witnesses));
+
+	array_each (need, &namer->needs)
+		if (is_file(need) && !need->answers &&
+		    (need->wants.count > 0 || !witnesses[need->part_number]))
+			witnesses[need->part_number] = need->identity.path;
+	array_each (need, &namer->needs) {
+		if (!is_file(need) || !need->answers || need->is_proven ||
+		    !witnesses[need->part_number])
+			continue;
+		need->answers = NULL;
+		(void) fail(&need->why, "in doubt, as %s is not the recorded one",
+			    base_name(witnesses[need->part_number]));
+	}
+	free(witnesses);
+}
+
+/* `copies` holds the part's id for each of the answers' strings that it has. */
+static string_id
+copy_text(const struct need *need, string_id *copies, string_id id)
+{
+	if (!copies[id])
+		copies[id] = strings_add(&need->part->strings,
+					 strings_text(&need->answers->strings, id));
+	return copies[id];
 }
 
 static void
-tell_of_lacks(struct namer *namer, struct part *remarks)
+add_unnamed(struct part *part, struct address address)
 {
-	size_t shown = MIN(namer->lacks.count, FILES_IN_NOTICE);
-	struct buffer list = { 0 };
+	const char *path = strings_text(&part->strings, address.library);
+	struct function function = { .name = strings_add(&part->strings, base_name(path)),
+				     .library = address.library,
+				     .flags = address.flags | FUNCTION_UNNAMED };
 
-	if (shown == 0)
-		return;
-	array_sort(&namer->lacks, compare_lacks);
-	for (size_t i = 0; i < shown; i++)
-		buffer_printf(&list, "%s%s", i > 0 ? ", " : "", namer->lacks.items[i].text);
-	if (shown < namer->lacks.count)
-		buffer_printf(&list, " and %zu more", namer->lacks.count - shown);
-	part_note(remarks, TRACE_WHOLE,
-		  "no native names from %s; put unstripped copies of what ran at the same paths "
-		  "under a directory, and give that to --symfs",
-		  buffer_text(&list));
-	buffer_free(&list);
+	part_add_symbol(part, address, 0,
+			(struct frame){ .function = stacks_function(&part->stacks, function) });
 }
 
+static void
+add_symbols(const struct need *need)
+{
+	const struct answers *answers = need->answers;
+	struct part *part = need->part;
+	string_id *copies = allocate(answers ? answers->strings.texts.count : 1, sizeof(*copies));
+
+	array_each (want, &need->wants) {
+		struct address address = part->addresses.items[want->address];
+		struct answer answer =
+			answers ? answers->addresses.items[answers_search(answers, want->value)]
+				: (struct answer){ 0 };
+
+		if (answer.count == 0 && !need->binary.keeps_addresses)
+			add_unnamed(part, address);
+		for (uint32_t depth = 0; depth < answer.count; depth++) {
+			struct level level = answers->levels.items[answer.first + depth];
+			struct function function = { .name = copy_text(need, copies, level.name),
+						     .library = address.library,
+						     .flags = address.flags };
+
+			part_add_symbol(part, address, depth,
+					(struct frame){ .function = stacks_function(&part->stacks,
+										    function),
+							.file = copy_text(need, copies, level.file),
+							.line = level.line });
+		}
+	}
+	free(copies);
+}
+
+/* Equal if they mean the same code. */
+static int
+compare_binaries(const struct need *a, const struct need *b)
+{
+	const uint64_t left[] = { a->binary.kind, a->binary.kernel_text, a->identity.code_end,
+				  a->identity.inode };
+	const uint64_t right[] = { b->binary.kind, b->binary.kernel_text, b->identity.code_end,
+				   b->identity.inode };
+	int order = strcmp(a->identity.path, b->identity.path);
+
+	order = order ? order : strcmp(a->identity.build_id, b->identity.build_id);
+	order = order ? order : strcmp(a->identity.host, b->identity.host);
+	return order ? order : memcmp(left, right, sizeof(left));
+}
+
+/* A job goes by its first need, which is the oldest, and so the strictest about a newer file. */
 static int
 compare_needs(const void *left, const void *right)
 {
 	const struct need *a = left, *b = right;
+	int order = compare_binaries(a, b);
 
-	return strcmp(a->path, b->path);
-}
-
-static void
-drop_unhit(struct namer *namer)
-{
-	size_t kept = 0;
-
-	array_each (need, &namer->needs)
-		if (need->addresses.count > 0)
-			namer->needs.items[kept++] = *need;
-	namer->needs.count = kept;
+	return order ? order : COMPARE(a->part_number, b->part_number);
 }
 
 void
-name_addresses(struct part *const *parts, size_t count, const char *symfs, struct part *remarks,
-	       const struct progress *progress)
+name_addresses(struct part *const *parts, size_t count, struct symbol_options options,
+	       struct part *remarks, const struct progress *progress)
 {
-	struct namer namer = { .root = symfs ? symfs : "" };
+	struct namer namer = { .options = options, .progress = progress };
 
-	for (size_t i = 0; i < count; i++)
-		if (parts[i]->binaries.count > 0)
-			gather_needs(&namer, parts[i]);
-	drop_unhit(&namer);
+	gather_needs(&namer.needs, parts, count);
 	array_sort(&namer.needs, compare_needs);
-	for (size_t first = 0, end = 1; first < namer.needs.count && !is_cancelled(progress);
-	     first = end++) {
-		const struct need *needs = namer.needs.items;
-
-		while (end < namer.needs.count && compare_needs(&needs[first], &needs[end]) == 0)
-			end++;
-		meet_needs(&namer, &needs[first], end - first);
+	array_each (need, &namer.needs) {
+		if (namer.jobs.count == 0 || compare_binaries(need - 1, need) != 0)
+			array_push(&namer.jobs, (struct job){ .needs = need });
+		array_last(&namer.jobs)->count++;
 	}
-	tell_of_lacks(&namer, remarks);
-	array_each (need, &namer.needs)
-		array_free(&need->addresses);
-	array_each (lack, &namer.lacks)
-		free(lack->text);
+	parallel_for(namer.jobs.count, run_job, &namer);
+	if (!options.symfs)
+		distrust_strangers(&namer, count);
+	tell_of_lacks(&namer.needs, parts, count, remarks);
+	array_each (need, &namer.needs) {
+		add_symbols(need);
+		array_free(&need->wants);
+	}
+	array_each (job, &namer.jobs)
+		answers_free(&job->answers);
+	array_free(&namer.jobs);
 	array_free(&namer.needs);
-	array_free(&namer.lacks);
 }

@@ -9,6 +9,7 @@
 #include <link.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 /* The library's code is at this offset in the file, and linked for another address. */
@@ -123,7 +124,7 @@ first_name(const struct part *part)
 static void
 expect(struct part *part, const char *symfs, const char *name, const char *notice)
 {
-	name_addresses(&part, 1, symfs, part, NULL);
+	name_addresses(&part, 1, (struct symbol_options){ .symfs = symfs }, part, NULL);
 	assert_int_equal(part->symbols.count, 1);
 	assert_string_equal(first_name(part), name);
 	assert_int_equal(part->notices.count, notice != NULL);
@@ -216,7 +217,7 @@ TEST(parts_are_judged_apart)
 	struct part *parts[] = { with_distance(0x240), with_distance(0x200), with_distance(0x280) };
 
 	write_library(SHT_SYMTAB, sizeof(struct image));
-	name_addresses(parts, 3, root, parts[0], NULL);
+	name_addresses(parts, 3, (struct symbol_options){ .symfs = root }, parts[0], NULL);
 	assert_int_equal(parts[0]->notices.count, 1);
 	for (size_t i = 0; i < 3; i++) {
 		assert_string_equal(first_name(parts[i]), i == 1 ? "pay" : "shop.so");
@@ -246,12 +247,114 @@ TEST(a_missing_file_is_one_function)
 	part_address_frame(part,
 			   (struct address){ .value = 2, .library = part->binaries.items[0].path });
 	part_address_frame(part, (struct address){ .value = 3 });
-	name_addresses(&part, 1, root, part, NULL);
+	name_addresses(&part, 1, (struct symbol_options){ .symfs = root }, part, NULL);
 	assert_int_equal(part->symbols.count, 2);
 	assert_int_equal(function_of(part, 0), function_of(part, 1));
 	assert_int_equal(part->stacks.functions.items[function_of(part, 0)].flags,
 			 FUNCTION_UNNAMED);
 	part_free(part);
+}
+
+/* A libc of another build was once taken because its code was of the same size. */
+TEST(a_size_is_no_proof_beside_a_wrong_file)
+{
+	write_library(SHT_SYMTAB, sizeof(struct image));
+	expect(part_at(library, CODE + 0x200, CODE_END), NULL, "pay", NULL);
+
+	struct part *part = part_at(library, CODE + 0x200, CODE_END);
+
+	array_push(&part->binaries,
+		   (struct binary){ .path = strings_add(&part->strings, "/absent/node") });
+	expect(part, NULL, "shop.so", "node is not the recorded one");
+}
+
+TEST(a_sample_between_functions_refutes_a_size)
+{
+	write_library(SHT_SYMTAB, sizeof(struct image));
+	assert_int_equal(truncate(library, CODE_END), 0);
+	for (int has_id = 0; has_id <= 1; has_id++) {
+		struct part *part = has_id ? with_build_id("0123456789abcdef") : in_library(0x200);
+
+		part_address_frame(part, (struct address){ .value = CODE + 0x1f8,
+							   .library = part->binaries.items->path });
+		name_addresses(&part, 1, (struct symbol_options){ .symfs = root }, part, NULL);
+		assert_string_equal(first_name(part), has_id ? "pay" : "shop.so");
+		part_free(part);
+	}
+}
+
+/* Writes a file under the root, with its directories. With no text, removes them again. */
+static void
+plant(const char *path, const char *text)
+{
+	char *whole = format_string("%s%s", root, path), *start = whole + strlen(root), *slash;
+
+	for (slash = start; text && (slash = strchr(slash + 1, '/')); *slash = '/') {
+		*slash = '\0';
+		mkdir(whole, 0700);
+	}
+	if (text) {
+		FILE *file = fopen(whole, "w");
+
+		assert_non_null(file);
+		fputs(text, file);
+		assert_int_equal(fclose(file), 0);
+	}
+	for (; !text && (slash = strrchr(start, '/')); *slash = '\0')
+		assert_int_equal(remove(whole), 0);
+	free(whole);
+}
+
+static struct part *
+in_generated_code(uint64_t address, int32_t inner_process)
+{
+	struct part *part = part_at("/tmp/perf-4200.map", address, 0);
+
+	part->binaries.items[0].kind = BINARY_JIT;
+	part->binaries.items[0].inner_process = inner_process;
+	part->host = strings_add(&part->strings, "another.invalid");
+	return part;
+}
+
+TEST(generated_code)
+{
+	plant("/tmp/perf-7.map", "1000 100 JS:~old a.js:1\nnoise\n1080 10 JS:*new a.js:9\r\n2000");
+	expect(in_generated_code(0x107f, 7), root, "JS:~old a.js:1", NULL);
+	expect(in_generated_code(0x1080, 7), root, "JS:*new a.js:9", NULL);
+	expect(in_generated_code(0x1090, 7), root, "JS:~old a.js:1", NULL);
+	expect(in_generated_code(0x1100, 7), root, "perf-4200.map", NULL);
+	expect(in_generated_code(0x1000, 8), root, "perf-4200.map", "recorded on another.invalid");
+	plant("/tmp/perf-7.map", NULL);
+}
+
+static struct part *
+in_kernel(const char *id, uint64_t text, uint64_t distance)
+{
+	struct part *part = part_at("[kernel.kallsyms]", text + distance, 0);
+	struct binary *binary = part->binaries.items;
+
+	binary->kind = BINARY_KERNEL;
+	binary->kernel_text = text;
+	array_push(&part->build_ids,
+		   (struct property){ binary->path, strings_add(&part->strings, id) });
+	return part;
+}
+
+TEST(kernel)
+{
+	static const char path[] = "/.debug/.build-id/ab/cd/kallsyms";
+
+	setenv("HOME", root, 1);
+	plant(path, "81000000 T _text\n81000200 t schedule\n81000100 T do_read\n"
+		    "81000300 D jiffies\n82000000 t send\t[net]\n");
+	expect(in_kernel("abcd", 0x81000000, 0x1ff), NULL, "do_read", NULL);
+	expect(in_kernel("abcd", 0x81000000, 0x300), NULL, "[kernel.kallsyms]", NULL);
+	expect(in_kernel("abcd", 0x81000000, 0x1000010), NULL, "send", NULL);
+	/* Another boot, and another kernel. */
+	expect(in_kernel("abcd", 0x95000000, 0x200), NULL, "schedule", NULL);
+	expect(in_kernel("abcd", 0x95000000, 0x1000010), NULL, "[kernel.kallsyms]", NULL);
+	expect(in_kernel("abce", 0x81000000, 0x200), NULL, "[kernel.kallsyms]", NULL);
+	plant(path, NULL);
 }
 
 /* Turns an address in the program, which is the first object, into an offset in its file. */
@@ -275,6 +378,39 @@ TEST(this_program)
 
 	dl_iterate_phdr(find_offset, &value);
 	expect(part_at("/proc/self/exe", value, 0), NULL, "name_addresses", NULL);
+}
+
+static struct part *
+of_run(const char *run, int64_t written)
+{
+	struct part *part = part_new();
+
+	part->run = strings_add(&part->strings, run);
+	part->process = getpid();
+	part->written = written;
+	part_address_frame(part, (struct address){ .value = (uintptr_t) name_addresses + 1 });
+	return part;
+}
+
+static void
+expect_no_symbols(struct part *part)
+{
+	name_addresses(&part, 1, (struct symbol_options){ 0 }, part, NULL);
+	assert_int_equal(part->symbols.count, 0);
+	part_free(part);
+}
+
+/* A process is the recorded one if it writes in the run's directory and is old enough. */
+TEST(live_process)
+{
+	FILE *segment = fopen(library, "w");
+	int64_t now = time(NULL) + 2;
+
+	assert_non_null(segment);
+	expect(of_run(strrchr(root, '/') + 1, now), NULL, "name_addresses", NULL);
+	expect_no_symbols(of_run("another-run", now));
+	expect_no_symbols(of_run(strrchr(root, '/') + 1, now - 3600));
+	assert_int_equal(fclose(segment), 0);
 }
 
 TEST(demangling)
@@ -306,7 +442,12 @@ main(void)
 		cmocka_unit_test(parts_are_judged_apart),
 		cmocka_unit_test(unusable_files),
 		cmocka_unit_test(a_missing_file_is_one_function),
+		cmocka_unit_test(a_size_is_no_proof_beside_a_wrong_file),
+		cmocka_unit_test(a_sample_between_functions_refutes_a_size),
+		cmocka_unit_test(generated_code),
+		cmocka_unit_test(kernel),
 		cmocka_unit_test(this_program),
+		cmocka_unit_test(live_process),
 		cmocka_unit_test(demangling),
 	};
 
