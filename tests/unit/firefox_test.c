@@ -167,9 +167,13 @@ add_container(struct buffer *out, const char *root)
 static void
 check_fault(struct trace *trace, const char *cause)
 {
+	bool is_told = false;
+
 	assert_int_equal(trace->integrity, TRACE_PARTIAL);
-	if (!strstr(*array_last(&trace->notices), cause))
-		fail_msg("'%s' does not say '%s'", *array_last(&trace->notices), cause);
+	array_each (notice, &trace->notices)
+		is_told |= strstr(*notice, cause) != NULL;
+	if (!is_told)
+		fail_msg("no notice says '%s'", cause);
 	trace_release(trace);
 }
 

@@ -50,6 +50,7 @@ UNIT_TESTS += tests/unit/perf_data_test
 SHELL_TESTS += tests/unit/perf_script_test.sh
 UNIT_TESTS += tests/unit/labels_test
 SHELL_TESTS += tests/unit/pprof_test.sh
+SHELL_TESTS += tests/unit/native_names_test.sh
 SHELL_TESTS += tests/unit/export_test.sh
 SHELL_TESTS += tests/unit/go_pprof_test.sh
 SHELL_TESTS += tests/unit/perf_report_test.sh

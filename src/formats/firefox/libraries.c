@@ -44,8 +44,12 @@ read_libraries(struct profile *profile, struct value array, struct libraries *li
 					     number_or(member(profile, object, "offset"), 0) });
 		if (path && id)
 			map_put(&profile->library_paths, id, path);
-		if (path && build_id)
-			array_push(&profile->part->build_ids, (struct property){ path, build_id });
+		if (!path || !build_id)
+			continue;
+		array_push(&profile->part->build_ids, (struct property){ path, build_id });
+		array_push(&profile->part->binaries, (struct binary){ .path = path,
+								      .kind = BINARY_LINKED,
+								      .keeps_addresses = true });
 	}
 	if (profile->is_gecko)
 		array_sort(libraries, compare_starts);

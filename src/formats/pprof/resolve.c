@@ -193,9 +193,16 @@ add_mapping(struct resolver *resolver, struct proto message)
 		return false;
 	if (build.key && build.value)
 		array_push(&resolver->part->build_ids, build);
-	array_push(&resolver->mappings,
-		   (struct mapping){ build.key,
-				     fields[PPROF_MAPPING_OFFSET] - fields[PPROF_MAPPING_START] });
+
+	struct mapping mapping = { build.key,
+				   fields[PPROF_MAPPING_OFFSET] - fields[PPROF_MAPPING_START] };
+
+	array_push(&resolver->mappings, mapping);
+	if (build.key)
+		array_push(&resolver->part->binaries,
+			   (struct binary){ .path = build.key,
+					    .code_end = fields[PPROF_MAPPING_LIMIT] + mapping.bias,
+					    .keeps_addresses = true });
 	return true;
 }
 
