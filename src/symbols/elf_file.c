@@ -66,7 +66,7 @@ read_segments(struct elf_file *file)
 		if (header.p_flags & PF_X)
 			array_push(&file->segments,
 				   (struct elf_segment){ header.p_offset, header.p_vaddr,
-							 header.p_filesz });
+							 header.p_filesz, header.p_align });
 	}
 }
 
@@ -143,7 +143,8 @@ bool
 elf_file_ends_code_at(const struct elf_file *file, uint64_t offset)
 {
 	array_each (segment, &file->segments)
-		for (uint64_t page = 4 << 10; page <= 64 << 10; page *= 4)
+		for (uint64_t page = 4 << 10; page <= CLAMP(segment->alignment, 4 << 10, 64 << 10);
+		     page *= 4)
 			if (offset == (segment->offset + segment->size + page - 1) / page * page)
 				return true;
 	return false;

@@ -18,6 +18,7 @@ struct elf_symbol {
 /* Code that is loaded from the file. */
 struct elf_segment {
 	uint64_t offset, address, size;
+	uint64_t alignment; /* The largest pages that it can be loaded into. */
 };
 
 struct elf_file {

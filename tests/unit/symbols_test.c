@@ -63,7 +63,7 @@ write_library(uint32_t table_type, size_t size)
 			    .e_phnum = 2,
 			    .e_shentsize = sizeof(Elf64_Shdr),
 			    .e_shnum = 3 },
-		.segments = { { PT_LOAD, PF_X, CODE, LINKED, 0, CODE_SIZE, CODE_SIZE, 0x1000 },
+		.segments = { { PT_LOAD, PF_X, CODE, LINKED, 0, CODE_SIZE, CODE_SIZE, 0x4000 },
 			      { PT_NOTE, PF_R, offsetof(struct image, note), 0, 0, 24, 24, 4 } },
 		.note = { 4, 8, NT_GNU_BUILD_ID },
 		.note_name = "GNU",
@@ -184,7 +184,9 @@ TEST(other_builds_are_refused)
 	expect(with_build_id("0123456789ABCDEF"), root, "pay", NULL);
 	expect(with_build_id("0123456789abcdee"), root, "shop.so", "recorded 0123456789abcdee");
 	expect(part_at("/shop.so", CODE + 0x200, CODE_END - 0x1000), root, "shop.so", "its size");
-	expect(part_at("/shop.so", CODE + 0x200, 0x10000), root, "pay", NULL);
+	/* It can be loaded into pages of 16 KiB, but no larger. */
+	expect(part_at("/shop.so", CODE + 0x200, 0x4000), root, "pay", NULL);
+	expect(part_at("/shop.so", CODE + 0x200, 0x10000), root, "shop.so", "its size");
 	expect(with_distance(0x200), root, "pay", NULL);
 	expect(with_distance(0x240), root, "shop.so", "its symbols");
 }
