@@ -173,6 +173,8 @@ input_more(struct input *input)
 	else
 		input->at = memcpy(chunk->memory + HEADROOM - kept, input->at, kept);
 	ahead->in_joined = kept > HEADROOM;
+	if (!ahead->in_joined)
+		array_free(&ahead->joined);
 	input->end = input->at + kept + chunk->size;
 	input->end_offset += chunk->size;
 	if (chunk->size < CHUNK_SIZE)

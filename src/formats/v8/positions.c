@@ -61,6 +61,7 @@ v8_read_script(struct v8_log *log, struct fields *fields)
 		array_push(&log->line_starts, offset);
 		offset += count_utf16_units(scan_line(&text)) + 1;
 	}
+	buffer_free(&log->unescaped); /* A bundle can be megabytes, and no other record is. */
 }
 
 static uint32_t
