@@ -247,7 +247,7 @@ value_of(const struct point *point)
 }
 
 /* The cause comes last but matters most, so where room is short the subject gives way: first its
- * type or module, then its end. */
+ * type or module, then its place, since half a line number would mislead, then its end. */
 static void
 draw_description(const struct canvas *canvas, int x, int y, const char *description)
 {
@@ -259,8 +259,12 @@ draw_description(const struct canvas *canvas, int x, int y, const char *descript
 		const char *own_name = strstr(subject, "::");
 		bool is_bare = own_name && !memchr(subject, ' ', (size_t) (own_name - subject));
 		int width = MAX(room - text_width(cause), room / 3);
+		const char *name = is_bare ? own_name + 2 : subject;
+		char *place = ends_with(subject, ")") ? strstr(subject, " (") : NULL;
 
-		x = canvas_name(canvas, x, y, width, STYLE_PLAIN, is_bare ? own_name + 2 : subject);
+		if (place && text_width(name) > width)
+			*place = '\0';
+		x = canvas_name(canvas, x, y, width, STYLE_PLAIN, name);
 		description = cause;
 		free(subject);
 	}
