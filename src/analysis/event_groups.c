@@ -334,8 +334,9 @@ void
 event_group_notes(const struct trace *trace, const struct event_groups *groups,
 		  const struct event_group *group, struct buffer *out)
 {
-	int column = role_note_column(event_type_of(trace, group->worst)->role);
-	int64_t first = group->notes ? event_get(trace, group->worst, column) : NONE;
+	enum event_role role = event_type_of(trace, group->worst)->role;
+	bool has_lead = group->notes && role != ROLE_CODE;
+	int64_t first = has_lead ? event_get(trace, group->worst, role_note_column(role)) : NONE;
 	size_t start = out->size;
 
 	if (first != NONE)

@@ -66,7 +66,8 @@ void event_group_text(const struct trace *trace, const struct event_groups *grou
 void event_group_exact_text(const struct trace *trace, const struct event_groups *groups,
 			    const struct event_group *group, struct buffer *out);
 
-/* Appends the group's notes, such as its deopts' reasons: the worst event's first. */
+/* Appends the group's notes, such as its deopts' reasons: the worst event's first, but tiers
+ * in the order in which the trace reached them. */
 void event_group_notes(const struct trace *trace, const struct event_groups *groups,
 		       const struct event_group *group, struct buffer *out);
 

@@ -209,6 +209,7 @@ StoreIC,0x1008,7,2,3,0,1,0x100,x,,
 END
 run events --json --kind code --group function --filter function:anonymous groups.log
 expect_json 'map([.value, .count])' '[["(anonymous) /a.js:1:1",2],["(anonymous) /a.js:1:10",1]]'
+expect_json '.[0].note' '"interpreted; turbofan"'
 run events --json --kind ic --group site groups.log
 expect_json 'map([.value, .count])' '[["/a.js:2:3 LoadIC",2],["/a.js:2:3 StoreIC",1]]'
 for case in '2 code function=(anonymous) /a.js:1:1' '3 code function=(anonymous)' \
