@@ -179,6 +179,8 @@ finish_trace(struct part *const *parts, size_t count, const struct progress *pro
 	finish_threads(&finish);
 	parallel_for(COUNT_OF(independent_steps), run_independent_step, &finish);
 	parallel_for(trace->event_types.count, sort_span_table, trace);
+	finish_switches(&finish);
+	finish_waits(&finish);
 	finish_stretches(&finish);
 	join_poll_columns(&finish);
 	add_task_change(&finish);

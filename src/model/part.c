@@ -14,6 +14,7 @@ part_new(void)
 	table_init(&part->awaits, AWAIT_COLUMNS);
 	table_init(&part->releases, KEY_LOG_COLUMNS);
 	table_init(&part->span_closes, KEY_LOG_COLUMNS);
+	table_init(&part->switch_log, SWITCH_LOG_COLUMNS);
 	part->start = INT64_MAX;
 	part->end = INT64_MIN;
 	return part;
@@ -37,6 +38,7 @@ each_table(struct part *part, void (*visit)(struct table *table))
 	visit(&part->awaits);
 	visit(&part->releases);
 	visit(&part->span_closes);
+	visit(&part->switch_log);
 }
 
 void
@@ -279,6 +281,19 @@ void
 part_end_task(struct part *part, int64_t time, int64_t task)
 {
 	table_append(&part->task_log, time, task, NONE, 0);
+}
+
+void
+part_add_switch(struct part *part, const struct switching *switching)
+{
+	table_append(&part->switch_log, switching->time, switching->step, switching->thread,
+		     switching->track, switching->stack, switching->is_exact);
+	if (switching->track != NONE)
+		part->tracks.items[switching->track].pinned = true;
+	if (switching->step == SWITCH_WAKE)
+		part->switch_facts |= SWITCHES_WOKEN;
+	else if (switching->step < SWITCH_EXIT)
+		part->switch_facts |= switching->is_exact ? SWITCHES_EXACT : SWITCHES_PLACED;
 }
 
 void

@@ -53,6 +53,21 @@ enum {
 	SAMPLE_LOG_COLUMNS,
 };
 enum {
+	SWITCH_LOG_TIME,
+	SWITCH_LOG_STEP,
+	SWITCH_LOG_THREAD,
+	SWITCH_LOG_TRACK,
+	SWITCH_LOG_STACK,
+	SWITCH_LOG_EXACT,
+	SWITCH_LOG_COLUMNS
+};
+enum {
+	SWITCHES_EXACT = 1 << 0,
+	SWITCHES_PLACED = 1 << 1, /* Some are of the kind that can have a stack. */
+	SWITCHES_WOKEN = 1 << 2,
+	SWITCHES_ALL = (1 << 3) - 1,
+};
+enum {
 	KEY_LOG_TIME,
 	KEY_LOG_KEY,
 	KEY_LOG_COLUMNS
@@ -144,6 +159,9 @@ struct part {
 	ARRAY(struct event_type) event_types;
 	struct map metric_numbers, counter_numbers, type_numbers, record_numbers;
 	struct table task_log, wakes, awaits, releases, span_closes;
+	struct table switch_log;
+	unsigned switch_facts;
+	const char *scheduling_advice; /* A literal: see the trace's. */
 
 	ARRAY(struct clock_anchor) anchors;
 	struct properties properties, sources, categories; /* Of equal keys, the last wins. */
@@ -249,6 +267,32 @@ part_add_wake(struct part *part, int64_t time, int64_t task, int64_t waker, int6
 {
 	table_append(&part->wakes, time, task, waker, track);
 }
+
+enum switch_step {
+	SWITCH_IN,
+	SWITCH_PREEMPT,
+	SWITCH_BLOCK,
+	SWITCH_BLOCK_HARD, /* No signal can interrupt it. */
+	SWITCH_EXIT,
+	SWITCH_WAKE,
+	SWITCH_SPAWN,
+	SWITCH_LOSS_BEGINS, /* Between these two, any thread's steps may be missing. */
+	SWITCH_LOSS_ENDS,
+};
+
+/* A step in the life of a thread, which is ignored unless the thread has a track. */
+struct switching {
+	int64_t time;
+	enum switch_step step;
+	int64_t thread; /* Its id. */
+	int64_t track;  /* Whose `stack` it is: the thread's own, or its waker's. May be NONE. */
+	stack_id stack;
+	/* It is from a source that misses no switch, but has no stacks. Where there are such, the
+	 * others only lend them theirs. */
+	bool is_exact;
+};
+
+void part_add_switch(struct part *part, const struct switching *switching);
 
 void part_add_await(struct part *part, int64_t time, int64_t task, stack_id stack);
 

@@ -16,6 +16,9 @@ track_free(struct track *track, size_t metric_count)
 	table_free(&track->polls);
 	table_free(&track->parks);
 	table_free(&track->actives);
+	table_free(&track->runs);
+	table_free(&track->preemptions);
+	table_free(&track->waits);
 	table_free(&track->gaps);
 	table_free(&track->queue);
 	for (size_t i = 0; i < metric_count; i++)

@@ -50,6 +50,38 @@ enum active_column {
 	ACTIVE_COLUMNS,
 };
 
+/* A thread's runs have the columns of polls, up to POLL_SPAWN_DELAY. Between runs it is preempted,
+ * which leaves it runnable, or else it waits. */
+enum preemption_column {
+	PREEMPTION_STACK = SLICE_COLUMNS, /* Where it stopped, or 0. */
+	PREEMPTION_COLUMNS,
+};
+
+/* A wait lasts until the thread next runs, so it includes the wake delay. A thread's runs,
+ * preemptions, waits and gaps are slices that never overlap: to learn who ran during a wait, ask
+ * slices_within() of the other tracks' runs. The wake came wait_asleep() after the wait's start,
+ * and what the waker was doing then is in its stack, its runs and its samples. */
+enum wait_column {
+	WAIT_STACK = PREEMPTION_STACK,
+	WAIT_DELAY,       /* From the wake to the end; NONE if no wake was seen. */
+	WAIT_WAKER,       /* A track. NONE, where a wake was seen, means an interrupt. */
+	WAIT_WAKER_STACK, /* Or 0. */
+	WAIT_UNINTERRUPTIBLE,
+	WAIT_REASON,
+	WAIT_USUAL,  /* The median time asleep of its like, or NONE if they are too few. */
+	WAIT_EXCESS, /* Its time asleep beyond that, if it is far out of line; else NONE. */
+	WAIT_COLUMNS,
+};
+
+/* A guess: see finish/waits.c. */
+enum wait_reason {
+	WAIT_IDLE, /* It had nothing to do. */
+	WAIT_FOR_OTHER,
+	WAIT_FOR_LOCK,
+	WAIT_FOR_TIMER,
+	WAIT_FOR_IO, /* Or whatever else the kernel lets no signal interrupt. */
+};
+
 enum sample_column {
 	SAMPLE_TIME,
 	SAMPLE_STACK,
@@ -138,6 +170,7 @@ struct track {
 	string_id group;  /* Its runtime or process, if named. */
 	string_id labels; /* Its thread and process, as a set (labels.h). */
 	struct table polls, parks, actives;
+	struct table runs, preemptions, waits; /* A thread's, from its context switches. */
 	struct table gaps;     /* Slices in which it changed thread, or its events are missing. */
 	struct table queue;    /* Levels of its local run queue. */
 	struct table *samples; /* One table for each metric. */
@@ -272,7 +305,10 @@ struct trace {
 	bool lost_data;        /* The recording has holes, though its files may be whole. */
 	ARRAY(char *) notices; /* What the user should know about the load, a sentence each. */
 	ARRAY(char *) files;   /* Those that were read, oldest first. */
-	size_t skipped_files;  /* Those that the range did not need. */
+	/* How to record context switches with their stacks and wakes, if the recorder could have
+	 * and any of those is missing; else NULL. */
+	const char *scheduling_advice;
+	size_t skipped_files; /* Those that the range did not need. */
 
 	int64_t start, end; /* The first and last event. Equal when there is no time axis. */
 	int64_t duration; /* Where there is no time axis: how long was recorded, or 0 if unknown. */
@@ -379,6 +415,15 @@ static inline int64_t
 slice_end(const struct table *slices, size_t row)
 {
 	return table_get(slices, SLICE_START, row) + table_get(slices, SLICE_DURATION, row);
+}
+
+/* A wait's length up to its wake, or all of it if none was seen. */
+static inline int64_t
+wait_asleep(const struct table *waits, size_t row)
+{
+	int64_t delay = table_get(waits, WAIT_DELAY, row);
+
+	return table_get(waits, SLICE_DURATION, row) - MAX(delay, 0);
 }
 
 #endif

@@ -109,7 +109,9 @@ void finish_tasks(struct finish *finish);
 void finish_spans(struct finish *finish);
 void finish_events(struct finish *finish);
 
-/* After finish_samples(). */
+/* After finish_samples(), in this order. */
+void finish_switches(struct finish *finish);
+void finish_waits(struct finish *finish);
 void finish_stretches(struct finish *finish);
 
 /* The track that a raw sample belongs to. */

@@ -111,7 +111,7 @@ join_track(void *context, size_t number)
 		table_init(&track->stretches[i], SLICE_COLUMNS);
 		if (metric_takes_time(metric) && track->samples[i].count > 0 &&
 		    join_samples(joiner, metric, &track->samples[i], &track->stretches[i]) &&
-		    !track->loop)
+		    metric->kind != METRIC_OFF_CPU && !track->loop)
 			track->loop = &track->stretches[i];
 		table_seal(&track->stretches[i]);
 	}
