@@ -263,7 +263,9 @@ read_recording(struct reading *reading, struct error *error)
 	free_processes(&recording);
 	array_free(&recording.events);
 	map_free(&recording.event_numbers);
+	array_free(&recording.rings);
 	map_free(&recording.last_counts);
+	map_free(&recording.last_switches);
 	buffer_free(&recording.tracing_data);
 	return read;
 }

@@ -64,6 +64,8 @@ take_kernel_record(struct recording *recording, const uint8_t *bytes)
 			return "the sample's contents overrun it";
 		record.chain_hash = hash_chain(&parts);
 	}
+	if (recording->is_backward)
+		count_in_ring(recording, &record, record_size(bytes));
 	queue_record(recording, bytes, record_size(bytes), &record);
 	return NULL;
 }

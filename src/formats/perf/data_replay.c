@@ -86,6 +86,8 @@ replay_sample(struct recording *recording, const struct record *record)
 		add_counted_samples(recording, attr->read_format, parts.counts, sample);
 	else
 		add_sample(recording, record->event, &sample);
+	if (attr->type == PERF_TYPE_TRACEPOINT)
+		replay_tracepoint(recording, record, &parts, &sample);
 }
 
 void
@@ -106,7 +108,13 @@ replay_record(struct recording *recording, const struct record *record)
 	case PERF_RECORD_FORK:
 		replay_fork(recording, record);
 		break;
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+	case PERF_RECORD_EXIT:
+		replay_switch(recording, record);
+		break;
 	case PERF_RECORD_LOST:
+		replay_loss(recording, record);
 		recording->lost_records += load_u64(record->body.at + sizeof(uint64_t));
 		break;
 	case PERF_RECORD_LOST_SAMPLES:
@@ -169,7 +177,9 @@ end_replay(struct recording *recording)
 	part->run = strings_add(&part->strings, run);
 	free(run);
 	part->after_loss = recording->is_backward; /* The ring may have been overwritten. */
+	replay_overwriting(recording);
 	tell_of_losses(recording);
 	count_records(recording);
 	perf_order_metrics(part);
+	perf_advise_on_scheduling(part);
 }

@@ -9,6 +9,7 @@
 
 #include "base/buffer.h"
 #include "formats/format.h"
+#include "formats/perf/scheduling.h"
 
 #include <linux/perf_event.h>
 
@@ -86,6 +87,17 @@ unpack_text(struct unpacker *from, uint64_t size, struct strings *strings)
 	return text ? strings_intern(strings, text, strnlen(text, size)) : 0;
 }
 
+/* Where a tracepoint's payload has a field. Its size is 0 if it has none. */
+struct raw_field {
+	uint16_t offset, size;
+};
+
+struct sched_layout {
+	bool is_known; /* It is looked up at the first sample. */
+	enum sched_event event;
+	struct raw_field thread, next, state, flags;
+};
+
 /* One thing that was counted, such as cpu-clock. */
 struct recorded_event {
 	struct perf_event_attr attr;
@@ -93,6 +105,7 @@ struct recorded_event {
 	uint32_t metric;
 	bool has_metric;
 	uint64_t samples;
+	struct sched_layout sched;
 };
 
 /* A record of the kernel's. Fields that it lacks are 0, or -1 for ids. Its bytes last only while
@@ -143,6 +156,12 @@ struct recorded_thread {
 	uint32_t process; /* Its place in `spaces`. */
 };
 
+/* What a snapshot holds of one CPU's ring. */
+struct ring {
+	int64_t oldest;
+	uint64_t size;
+};
+
 struct recording {
 	struct reading *reading;
 	struct part *part;
@@ -150,9 +169,11 @@ struct recording {
 	ARRAY(struct recorded_event) events;
 	struct map event_numbers;   /* From an id, plus one. */
 	struct map last_counts;     /* From an id, plus one. */
+	struct map last_switches;   /* From a CPU to a time, plus one. */
 	struct buffer tracing_data; /* The tracepoints' formats, if any: there before any replay. */
 	bool is_directory;          /* More records are in the files beside this one. */
 	bool is_backward;           /* A ring was written newest first, and its maps after it. */
+	ARRAY(struct ring) rings;
 
 	struct record_queue *queue;
 	struct chain_cache *chains;
@@ -241,6 +262,18 @@ void replay_mapping(struct recording *recording, const struct record *record);
 void replay_name(struct recording *recording, const struct record *record);
 void replay_fork(struct recording *recording, const struct record *record);
 void free_processes(struct recording *recording);
+
+/* data_scheduling.c */
+
+/* Ignores all but the sched tracepoints. */
+void replay_tracepoint(struct recording *recording, const struct record *record,
+		       const struct sample_parts *parts, const struct sample *sample);
+void replay_switch(struct recording *recording, const struct record *record); /* Or an exit. */
+void replay_loss(struct recording *recording, const struct record *record);
+
+/* Each record of a snapshot is counted, in the file's order, to learn from when on it is whole. */
+void count_in_ring(struct recording *recording, const struct record *record, size_t size);
+void replay_overwriting(struct recording *recording);
 
 /* data_unwinding.c */
 

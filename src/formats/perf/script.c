@@ -1,6 +1,7 @@
 #include "formats/perf/script.h"
 
 #include "formats/perf/naming.h"
+#include "formats/perf/scheduling.h"
 #include "formats/perf/script_stacks.h"
 #include "formats/perf/script_syntax.h"
 
@@ -14,6 +15,7 @@ enum {
 struct event {
 	uint32_t metric;
 	uint64_t samples;
+	enum sched_event sched;
 };
 
 struct script {
@@ -26,6 +28,7 @@ struct script {
 	ARRAY(struct event) events;
 
 	struct sample sample;
+	struct sched_fields sched;
 	size_t event;
 	uint64_t header_number;
 	bool has_header_frame; /* The chain is only the frame on the header's own line. */
@@ -175,9 +178,9 @@ find_event(struct script *script, const struct script_header *header)
 		return number;
 	if (name.at == name.end)
 		name = (struct line){ unnamed, unnamed + strlen(unnamed) };
-	array_push(&script->events,
-		   (struct event){
-			   .metric = perf_metric(script->part, name, header->period != NONE) });
+	array_push(&script->events, (struct event){ .metric = perf_metric(script->part, name,
+									  header->period != NONE),
+						    .sched = sched_event_named(name) });
 	return number;
 }
 
@@ -211,6 +214,11 @@ begin_sample(struct script *script, struct line line, const struct script_header
 		.track = find_track(script->part, header),
 		.weight = header->period == NONE ? 1 : header->period,
 	};
+	script->sched.event = script->events.items[script->event].sched;
+	if (script->sched.event &&
+	    (header->time == NONE ||
+	     !parse_sched_fields((struct line){ header->rest.at, frame.at }, &script->sched)))
+		script->sched.event = SCHED_EVENT_NONE;
 	script->stacks.chain.count = 0;
 	if (frame.at < frame.end)
 		add_frame(script, frame);
@@ -238,13 +246,25 @@ end_sample(struct script *script)
 	sample->idle = script->is_idle_task && is_idle(script->part, sample->stack);
 	part_add_sample(script->part, script->events.items[script->event].metric, sample);
 	script->events.items[script->event].samples++;
+	if (script->sched.event) {
+		script->sched.in_interrupt = script->sched.event == SCHED_EVENT_WAKE &&
+					     is_interrupt_stack(script->part, sample->stack);
+		perf_add_tracepoint(script->part, sample, &script->sched);
+	}
 	if (script->mark == MARK_TIME)
 		part_see_time(script->part, sample->time);
 	script->lines.held = NULL;
 }
 
-/* A line such as "PERF_RECORD_SWITCH OUT preempt". These are only counted; what they say of running
- * and waiting is in `header->rest`. */
+static enum switch_step
+step_of_switch(struct line rest)
+{
+	if (!line_is(take_word(&rest), "OUT"))
+		return SWITCH_IN;
+	return line_is(take_word(&rest), "preempt") ? SWITCH_PREEMPT : SWITCH_BLOCK;
+}
+
+/* A line such as "PERF_RECORD_SWITCH OUT preempt". */
 static void
 read_record(struct script *script, const struct script_header *header)
 {
@@ -253,6 +273,15 @@ read_record(struct script *script, const struct script_header *header)
 	part_count_records(
 		part, strings_intern(&part->strings, header->event.at, line_size(header->event)),
 		1);
+	if (header->time == NONE)
+		return;
+	if (line_starts(header->event, "PERF_RECORD_SWITCH"))
+		perf_add_switch(part, header->time, find_track(part, header),
+				step_of_switch(header->rest));
+	else if (line_is(header->event, "PERF_RECORD_EXIT"))
+		perf_add_switch(part, header->time, find_track(part, header), SWITCH_EXIT);
+	else if (line_is(header->event, "PERF_RECORD_LOST"))
+		perf_add_loss(part, NONE, header->time);
 }
 
 /* "# hostname : vm", from --header. */
@@ -413,6 +442,7 @@ read_script(struct reading *reading, struct error *error)
 		part_count_records(part, part->metrics.items[event->metric].metric.name,
 				   event->samples);
 	perf_order_metrics(part);
+	perf_advise_on_scheduling(part);
 	script.skipped->lines_read = script.lines.number;
 	script_stacks_free(&script.stacks);
 	map_free(&script.event_numbers);
