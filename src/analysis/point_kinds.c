@@ -3,6 +3,7 @@
 #include "analysis/point_code.h"
 #include "analysis/point_pauses.h"
 #include "analysis/point_story.h"
+#include "analysis/point_waits.h"
 
 #define THRESHOLD(field) offsetof(struct settings, field)
 
@@ -22,6 +23,18 @@ static const struct table *
 actives_of(const struct track *track)
 {
 	return &track->actives;
+}
+
+static const struct table *
+waits_of(const struct track *track)
+{
+	return &track->waits;
+}
+
+static const struct table *
+preemptions_of(const struct track *track)
+{
+	return &track->preemptions;
 }
 
 static bool
@@ -47,13 +60,21 @@ is_brief(const struct point_context *context, const struct point *point)
 	return point->value <= context->settings->long_poll;
 }
 
+/* A thread's wait for a CPU is no worse after a wake than after a preemption. */
+static bool
+is_brief_for_thread(const struct point_context *context, const struct point *point)
+{
+	return track_is_switched(point->track) && point->value <= context->settings->preempted;
+}
+
 /* A task woken before its first poll has waited only once. */
 static bool
-is_within_spawn_delay(const struct point_context *context, const struct point *point)
+is_minor_wake_delay(const struct point_context *context, const struct point *point)
 {
-	int64_t delay = table_get(&point->track->polls, POLL_SPAWN_DELAY, point->row);
+	int64_t delay = table_get(track_runs(point->track), POLL_SPAWN_DELAY, point->row);
 
-	return delay >= point->value && delay > context->settings->spawn_delay;
+	return (delay >= point->value && delay > context->settings->spawn_delay) ||
+	       is_brief_for_thread(context, point);
 }
 
 /* A poll that blocks takes its worker off the CPU, and the poll says more. */
@@ -153,15 +174,15 @@ const struct point_kind point_kinds[POINT_KINDS] = {
 	[POINT_WAKE_DELAY] = {
 		.name = "wake-delay",
 		.label = "wake delay",
-		.help = "a woken task waited for a worker",
+		.help = "a woken task waited for a worker, or a thread for a CPU",
 		.unit = UNIT_NANOSECONDS,
 		.is_stall = true,
-		.table = polls_of,
+		.table = track_runs,
 		.gate = POLL_WAKE_DELAY,
 		.value = POLL_WAKE_DELAY,
 		.threshold = THRESHOLD(wake_delay),
 		.place = PLACE_BEFORE,
-		.is_redundant = is_within_spawn_delay,
+		.is_redundant = is_minor_wake_delay,
 		.bursts_across_sites = true,
 		.describe = describe_wait,
 		.select = select_wait,
@@ -169,14 +190,15 @@ const struct point_kind point_kinds[POINT_KINDS] = {
 	[POINT_SPAWN_DELAY] = {
 		.name = "spawn-delay",
 		.label = "spawn delay",
-		.help = "a new task waited for its first poll",
+		.help = "a new task or thread waited for its first turn",
 		.unit = UNIT_NANOSECONDS,
 		.is_stall = true,
-		.table = polls_of,
+		.table = track_runs,
 		.gate = POLL_SPAWN_DELAY,
 		.value = POLL_SPAWN_DELAY,
 		.threshold = THRESHOLD(spawn_delay),
 		.place = PLACE_BEFORE,
+		.is_redundant = is_brief_for_thread,
 		.bursts_across_sites = true,
 		.describe = describe_wait,
 		.select = select_wait,
@@ -237,6 +259,66 @@ const struct point_kind point_kinds[POINT_KINDS] = {
 		.accepts = is_complete,
 		.describe = describe_poll,
 		.select = select_slice,
+	},
+	[POINT_LONG_WAIT] = {
+		.name = "long-wait",
+		.label = "long wait",
+		.help = "a thread was blocked for this much longer than it usually is there",
+		.unit = UNIT_NANOSECONDS,
+		.is_stall = true,
+		.table = waits_of,
+		.gate = WAIT_EXCESS,
+		.value = WAIT_EXCESS,
+		.threshold = THRESHOLD(long_wait),
+		.describe = describe_long_wait,
+		.select = select_slice,
+	},
+	[POINT_PREEMPTED] = {
+		.name = "preempted",
+		.label = "preempted",
+		.help = "a thread with work to do lost its CPU",
+		.unit = UNIT_NANOSECONDS,
+		.is_stall = true,
+		.table = preemptions_of,
+		.gate = SLICE_DURATION,
+		.value = SLICE_DURATION,
+		.threshold = THRESHOLD(preempted),
+		.accepts = is_complete,
+		.describe = describe_preemption,
+		.select = select_every_track,
+	},
+	[POINT_LOCK_WAIT] = {
+		.name = "lock-wait",
+		.label = "lock wait",
+		.help = "the time for which threads waited for a lock at one place",
+		.unit = UNIT_NANOSECONDS,
+		.is_stall = true,
+		.threshold = THRESHOLD(lock_wait),
+		.derive = derive_wait_sums,
+		.describe = describe_wait_sum,
+		.select = select_wait_sum,
+	},
+	[POINT_SLEEP] = {
+		.name = "sleep",
+		.label = "sleep",
+		.help = "the time slept at one place, other than by a thread that always does",
+		.unit = UNIT_NANOSECONDS,
+		.is_stall = true,
+		.threshold = THRESHOLD(sleep),
+		.derive = derive_wait_sums,
+		.describe = describe_wait_sum,
+		.select = select_wait_sum,
+	},
+	[POINT_IO_WAIT] = {
+		.name = "io-wait",
+		.label = "I/O wait",
+		.help = "the time blocked uninterruptibly at one place, mostly for a disk",
+		.unit = UNIT_NANOSECONDS,
+		.is_stall = true,
+		.threshold = THRESHOLD(io_wait),
+		.derive = derive_wait_sums,
+		.describe = describe_wait_sum,
+		.select = select_wait_sum,
 	},
 	[POINT_LONG_TASK] = {
 		.name = "long-task",

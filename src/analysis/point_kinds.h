@@ -19,6 +19,11 @@ enum {
 	POINT_OFF_CPU_ACTIVE,
 	POINT_CPU_SAMPLED,
 	POINT_UNINSTRUMENTED,
+	POINT_LONG_WAIT,
+	POINT_PREEMPTED,
+	POINT_LOCK_WAIT,
+	POINT_SLEEP,
+	POINT_IO_WAIT,
 	POINT_LONG_TASK,
 	POINT_LONG_MARKER,
 	POINT_GC_PAUSE,
@@ -46,6 +51,7 @@ struct point {
 	function_id affected; /* Whose time is its value, or 0. */
 	int64_t count;        /* Of what it sums up: a loop's rounds, a site's maps. */
 	int64_t followers;    /* The points of other kinds that it speaks for. */
+	int64_t threads;      /* How many shared in the waits that it sums up. */
 	bool is_minor;        /* It is listed only under its own kind. */
 };
 

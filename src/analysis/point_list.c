@@ -2,6 +2,7 @@
 
 #include "analysis/names.h"
 #include "analysis/point_story.h"
+#include "analysis/point_waits.h"
 
 #include <inttypes.h>
 
@@ -106,7 +107,7 @@ add_samples(const struct point_context *context, const struct point *point, stru
 	struct landmarks marks = stack_landmarks(context->origins, point_stack(context, point));
 
 	array_each (metric, &trace->metrics)
-		if (point->track &&
+		if (point->track && !metric->is_duration &&
 		    (metric->kind == METRIC_ON_CPU || metric->kind == METRIC_OFF_CPU))
 			buffer_printf(out, "%-10s%" PRId64 " %s on %s meanwhile\n", "Samples",
 				      track_samples(trace, point->track, metric, point->range),
@@ -144,6 +145,7 @@ burst_details(const struct point_context *context, const struct burst *burst, st
 		buffer_printf(out, "%-10s%s\n", "Spawned", trace_text(trace, point->site));
 	if (!point->place)
 		add_samples(context, point, out);
+	add_wait_details(context, point, out);
 	if (point->type) {
 		buffer_add(out, "\n");
 		event_details(trace, context->settings->time, point_event(trace, point), out);

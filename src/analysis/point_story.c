@@ -1,6 +1,7 @@
 #include "analysis/point_story.h"
 
 #include "analysis/names.h"
+#include "analysis/point_waits.h"
 #include "base/text.h"
 #include "model/vm.h"
 
@@ -202,7 +203,17 @@ point_stack(const struct point_context *context, const struct point *point)
 {
 	if (point->place || point->kind->place != PLACE_THROUGHOUT)
 		return point->place;
+	if (point_slices(point))
+		return (stack_id) table_get(point_slices(point), WAIT_STACK, point->row);
 	return find_evidence(context, point->track, point->range).stack;
+}
+
+frame_id
+blocking_call(const struct point_context *context, stack_id stack)
+{
+	struct landmarks marks = stack_landmarks(context->origins, stack);
+
+	return marks.call ? telling_call(context->trace, stack, marks) : marks.cause;
 }
 
 /* Appends who was running and what it was doing. Both stay empty if there are no samples. */
@@ -328,6 +339,12 @@ describe_wait(const struct point_context *context, const struct point *point,
 	      struct buffer *subject, struct buffer *cause)
 {
 	const struct track *track = point->track;
+
+	if (track_is_switched(track)) {
+		describe_cpu_wait(context, point, cause);
+		return;
+	}
+
 	size_t holder = holder_of(point);
 	struct coverage polls = slices_coverage(&track->polls, point->range);
 	struct coverage parks = slices_coverage(&track->parks, point->range);
@@ -445,6 +462,8 @@ point_select(const struct point_context *context, const struct point *point,
 
 	const struct metric *metric = telling_metric(trace, tally, selection->range);
 
+	if (point_slices(point) && point->kind != &point_kinds[POINT_PREEMPTED])
+		metric = metric_of_kind(trace, METRIC_OFF_CPU);
 	if (!metric)
 		metric = loop_metric(trace, point->track);
 	if (metric) {
@@ -495,6 +514,13 @@ burst_sentence(const struct point_context *context, const struct burst *burst, s
 			      track.text, length.text);
 	} else if (point->place) {
 		buffer_printf(out, "%s in %s", point->kind->label, buffer_text(&subject));
+	} else if (point->kind->derive == derive_wait_sums) {
+		buffer_printf(out, "%s: %s in %s", point->kind->label,
+			      format_duration(point->value).text,
+			      subject.size > 0 ? subject.bytes : track.text);
+	} else if (point_slices(point)) {
+		buffer_printf(out, "%s%s%s", track.text, subject.size > 0 ? " in " : "",
+			      buffer_text(&subject));
 	} else {
 		buffer_printf(out, "%s: %s on %s", point->kind->label,
 			      format_value(point->kind->unit, (double) point->value).text,
@@ -503,7 +529,9 @@ burst_sentence(const struct point_context *context, const struct burst *burst, s
 			buffer_printf(out, ", %s", subject.bytes);
 	}
 	buffer_printf(out, "%s%s.", cause.size > 0 ? ", " : "", buffer_text(&cause));
-	out->bytes[start] = (char) toupper(out->bytes[start]);
+	/* A thread's name keeps its case. */
+	if (burst->count > 1 || !point_slices(point) || point->kind->derive)
+		out->bytes[start] = (char) toupper(out->bytes[start]);
 	buffer_free(&subject);
 	buffer_free(&cause);
 }

@@ -32,6 +32,9 @@ void burst_sentence(const struct point_context *context, const struct burst *bur
 /* The stack that the description of a point's own work comes from, or 0. A wait has none. */
 stack_id point_stack(const struct point_context *context, const struct point *point);
 
+/* The system call, or else the kernel function, in which a stack blocked; or 0. */
+frame_id blocking_call(const struct point_context *context, stack_id stack);
+
 /* The functions of the table of kinds. */
 void describe_poll(const struct point_context *context, const struct point *point,
 		   struct buffer *subject, struct buffer *cause);

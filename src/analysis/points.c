@@ -459,7 +459,7 @@ point_search_next_burst(struct point_search *search, struct burst *burst)
 bool
 trace_has_points(const struct trace *trace, const struct settings *settings)
 {
-	if (trace_is_scheduled(trace) || trace_is_vm(trace))
+	if (trace_is_scheduled(trace) || trace_is_switched(trace) || trace_is_vm(trace))
 		return true;
 
 	struct selection everything = selection_everything();

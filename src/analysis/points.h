@@ -43,8 +43,8 @@ struct point_search *point_search_new(const struct point_request *request, struc
 /* Returns false with a message if a filter was too costly to apply to everything. */
 bool point_search_check(const struct point_search *search, struct error *error);
 
-/* Whether the trace has polls or a virtual machine's events, or else any point at all with these
- * settings. */
+/* Whether the trace has polls, context switches or a virtual machine's events, or else any point at
+ * all with these settings. */
 bool trace_has_points(const struct trace *trace, const struct settings *settings);
 
 /* NULL is ignored. */

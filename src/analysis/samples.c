@@ -11,6 +11,7 @@ struct walk {
 	struct range range;
 	string_id site;
 	bool live;
+	bool clips; /* Samples are waits, which count for their part within the range. */
 	struct label_sieve sieve;
 	const struct table *stacks; /* With `stack_column`, of the track in hand. */
 	int stack_column;
@@ -174,6 +175,18 @@ read_weights(struct sample_batch *batch, size_t rows)
 			batch->weights[i] += (double) block_get(fractions, base + i) / 1e9;
 }
 
+/* Waits never overlap, so only the first and the last can cross an edge. */
+static void
+clip_weights(struct sample_batch *batch, size_t rows, struct range range)
+{
+	for (size_t i = 0; i < rows; i = MAX(i + 1, rows - 1)) {
+		int64_t start = table_get(batch->samples, SAMPLE_TIME, batch->first + i);
+		int64_t end = start + table_get(batch->samples, SAMPLE_WEIGHT, batch->first + i);
+
+		batch->weights[i] = (double) (MIN(end, range.end) - MAX(start, range.start));
+	}
+}
+
 /* Visits what is selected of `rows` rows, all in one block. */
 static void
 walk_block(const struct walk *walk, struct sample_batch *batch, size_t rows)
@@ -204,6 +217,8 @@ walk_block(const struct walk *walk, struct sample_batch *batch, size_t rows)
 	if (batch->count == 0)
 		return;
 	read_weights(batch, rows);
+	if (walk->clips)
+		clip_weights(batch, rows, walk->range);
 	walk->tally->selected += batch->count;
 	walk->visit(walk->context, batch);
 }
@@ -219,6 +234,11 @@ walk_track(struct walk *walk, const struct track *track, size_t metric, struct p
 
 	walk->stacks = sample_stacks(walk->sieve.trace, track, metric, &walk->stack_column);
 	batch.first = table_search(samples, SAMPLE_TIME, walk->range.start);
+	if (walk->clips && batch.first > 0 && walk->range.start <= walk->range.end &&
+	    table_get(samples, SAMPLE_TIME, batch.first - 1) +
+			    table_get(samples, SAMPLE_WEIGHT, batch.first - 1) >
+		    walk->range.start)
+		batch.first--;
 	while (batch.first < end && !is_cancelled(progress)) {
 		size_t rows = MIN(end - batch.first, BLOCK_ROWS - batch.first % BLOCK_ROWS);
 
@@ -238,6 +258,7 @@ walk_samples(const struct trace *trace, const struct selection *selection,
 		.range = selection->range,
 		.site = selection->site ? strings_find(&trace->strings, selection->site) : 0,
 		.live = metric && metric->kind == METRIC_LIVE,
+		.clips = metric && metric->kind == METRIC_OFF_CPU && metric->is_duration,
 		.visit = visit,
 		.context = context,
 		.tally = tally,

@@ -17,6 +17,7 @@ struct settings {
 	int64_t uninstrumented, unfinished_poll; /* -1 lets a poll of no length count. */
 
 	int64_t long_task, long_marker, gc_pause, compile_pause;
+	int64_t long_wait, preempted, lock_wait, sleep, io_wait;
 	int64_t deopt_loop;  /* In rounds. */
 	int64_t hot_percent; /* Deopts of functions with less of the samples are minor. */
 

@@ -23,6 +23,14 @@ polls_load(const struct table *polls, struct range range)
 	};
 }
 
+static int64_t
+worst_excess(const struct track *track, struct range range)
+{
+	struct row_range rows = slices_within(&track->waits, range);
+
+	return table_max(&track->waits, WAIT_EXCESS, rows.first, rows.end);
+}
+
 struct load
 track_load(const struct trace *trace, const struct track *track, const struct metric *metric,
 	   struct range range)
@@ -32,7 +40,10 @@ track_load(const struct trace *trace, const struct track *track, const struct me
 
 	struct load load = { 0, polls_load(track_turns(track), range).longest };
 
-	if (metric && metric_takes_time(metric)) {
+	if (track_is_switched(track)) {
+		load.busy = polls_load(&track->runs, range).busy;
+		load.longest = worst_excess(track, range);
+	} else if (metric && metric_takes_time(metric)) {
 		load.busy = polls_load(track_stretches(trace, track, metric), range).busy;
 	} else if (metric) {
 		const struct table *samples = &track->samples[metric - trace->metrics.items];
@@ -92,8 +103,9 @@ longest_poll(const struct trace *trace, struct range range)
 		struct row_range rows = slices_within(track_turns(track), range);
 		int64_t length =
 			table_max(track_turns(track), SLICE_DURATION, rows.first, rows.end);
+		int64_t excess = worst_excess(track, range);
 
-		longest = MAX(longest, length);
+		longest = MAX(longest, MAX(length, excess));
 	}
 	return longest;
 }
@@ -123,6 +135,15 @@ rank_tracks(const struct trace *trace, const struct metric *metric, struct range
 	qsort_r(order, count, sizeof(*order), compare_loads, loads);
 	free(loads);
 	return order;
+}
+
+/* Whether it waited for something other than work, and for more than a moment. */
+static bool
+was_held_up(const struct track *track, struct range range)
+{
+	struct thread_states states = thread_states(track, range, true);
+
+	return states.blocked - states.idle > (range.end - range.start) / QUIET;
 }
 
 struct standing {
@@ -165,7 +186,8 @@ rank_threads(const struct trace *trace, const struct metric *metric, struct rang
 	for (size_t i = 0; i < count; i++) {
 		if (i > 0 && all[i].process == all[i - 1].process)
 			all[i].process_busy = all[i - 1].process_busy;
-		all[i].quiet = all[i].busy <= most / QUIET;
+		all[i].quiet =
+			all[i].busy <= most / QUIET && !was_held_up(&trace->tracks.items[i], range);
 		*busy += !all[i].quiet;
 	}
 	qsort_r(order, count, sizeof(*order), compare_standings, all);

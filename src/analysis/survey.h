@@ -10,7 +10,9 @@ struct load {
 	/* The share of the time in polls or, failing those, in samples. In a metric that takes no
 	 * time, a track's is the samples' weight. */
 	double busy;
-	int64_t longest; /* The whole length of the longest turn, finished or not; or NONE. */
+	/* The whole length of the longest turn, finished or not, or the most by which a thread's
+	 * wait exceeded its usual; or NONE. */
+	int64_t longest;
 };
 
 struct load polls_load(const struct table *polls, struct range range);

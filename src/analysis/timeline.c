@@ -218,6 +218,70 @@ trace_is_scheduled(const struct trace *trace)
 }
 
 bool
+track_is_switched(const struct track *track)
+{
+	return track->runs.count + track->waits.count + track->preemptions.count > 0;
+}
+
+bool
+trace_is_switched(const struct trace *trace)
+{
+	array_each (track, &trace->tracks)
+		if (track_is_switched(track))
+			return true;
+	return false;
+}
+
+const char *
+scheduling_lack(const struct trace *trace)
+{
+	if (!trace->scheduling_advice)
+		return NULL;
+	return trace_is_switched(trace) ? "scheduling was only partly recorded"
+					: "scheduling was not recorded";
+}
+
+const struct table *
+track_runs(const struct track *track)
+{
+	return track->runs.count > 0 ? &track->runs : &track->polls;
+}
+
+static int64_t
+time_within(const struct table *slices, struct range range, int64_t *count)
+{
+	struct row_range rows = slices_within(slices, range);
+
+	if (count)
+		*count = (int64_t) (rows.end - rows.first);
+	return clipped_sum(slices, SLICE_DURATION, rows, range);
+}
+
+struct thread_states
+thread_states(const struct track *track, struct range range, bool thorough)
+{
+	const struct table *waits = &track->waits;
+	struct row_range rows = thorough ? slices_within(waits, range) : (struct row_range){ 0 };
+	struct thread_states states = { .running = time_within(&track->runs, range, NULL),
+					.unknown = time_within(&track->gaps, range, NULL) };
+
+	states.preempted = time_within(&track->preemptions, range, &states.preemptions);
+	states.blocked = time_within(waits, range, &states.waits);
+	for (size_t row = rows.first; row < rows.end; row++) {
+		struct range wait = slice_range(waits, row);
+		struct range delay = { wait.start + wait_asleep(waits, row), wait.end };
+
+		if (table_get(waits, WAIT_REASON, row) == WAIT_IDLE)
+			states.idle += range_overlap(wait, range);
+		if (table_get(waits, WAIT_DELAY, row) != NONE && delay.start <= range.end) {
+			states.wakes++;
+			states.wake_delay += range_overlap(delay, range);
+		}
+	}
+	return states;
+}
+
+bool
 trace_is_vm(const struct trace *trace)
 {
 	array_each (type, &trace->event_types)

@@ -67,6 +67,26 @@ const struct metric *thread_metric(const struct trace *trace, const struct selec
 bool track_is_scheduled(const struct track *track);
 bool trace_is_scheduled(const struct trace *trace);
 
+/* Whether context switches tell when it ran and when it waited. */
+bool track_is_switched(const struct track *track);
+bool trace_is_switched(const struct trace *trace);
+
+/* What the trace's `scheduling_advice` would remedy, in a few words; or NULL. */
+const char *scheduling_lack(const struct trace *trace);
+
+/* A worker's polls, or a thread's runs, which have the same delays before them. */
+const struct table *track_runs(const struct track *track);
+
+/* How a thread spent a range, unfinished slices included. Blocked time includes wake delays. */
+struct thread_states {
+	int64_t running, preempted, blocked, idle, unknown; /* `idle` is a part of `blocked`. */
+	int64_t preemptions, waits;
+	int64_t wake_delay, wakes; /* Of the wakes that were seen. */
+};
+
+/* Leaves `idle` and the wakes at 0 unless `thorough` is set, which reads every wait. */
+struct thread_states thread_states(const struct track *track, struct range range, bool thorough);
+
 /* Whether it is a virtual machine's log (model/vm.h), whose tracks are isolates. */
 bool trace_is_vm(const struct trace *trace);
 

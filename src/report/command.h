@@ -63,4 +63,7 @@ bool report_export(const struct report *report, struct error *error);
 bool check_export(const struct command_options *options, struct error *error);
 bool check_poi(const struct command_options *options, struct error *error);
 
+/* Says, under a table, what to record if waiting is missing from the trace. */
+void advise_on_scheduling(const struct report *report);
+
 #endif

@@ -85,6 +85,7 @@ report_poi(const struct report *report, struct error *error)
 		while (point_search_next(search, &point) && rows_next(rows))
 			write_point(rows, &request.context, &point);
 		rows_end(rows, 0);
+		advise_on_scheduling(report);
 		done = point_search_check(search, error);
 	}
 	point_search_free(search);

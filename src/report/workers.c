@@ -39,6 +39,51 @@ static const struct heading thread_headings[] = {
 	{ NULL, "PROCESS" },
 };
 
+/* Where there are context switches, these follow, and the table shows only these. */
+static const struct heading state_headings[] = {
+	{ "running_ns", "RUNNING" },  { "preempted_ns", "PREEMPTED" },
+	{ "preemptions", "TIMES" },   { "blocked_ns", "BLOCKED" },
+	{ "waits", "TIMES" },         { "idle_ns", NULL },
+	{ "wake_delay_ns", "DELAY" }, { "wakes", "WAKES" },
+	{ "unknown_ns", NULL },
+};
+
+enum {
+	NAMING_HEADINGS = 2,
+	SWITCHED_HEADINGS = COUNT_OF(thread_headings) + COUNT_OF(state_headings),
+};
+
+static struct rows *
+begin_switched(const struct output *output, struct heading *all)
+{
+	memcpy(all, thread_headings, sizeof(thread_headings));
+	memcpy(all + COUNT_OF(thread_headings), state_headings, sizeof(state_headings));
+	for (size_t i = NAMING_HEADINGS; i < COUNT_OF(thread_headings); i++)
+		all[i].title = NULL;
+	return rows_begin(output, all, SWITCHED_HEADINGS);
+}
+
+static void
+write_states(struct rows *rows, const struct track *track, struct range range)
+{
+	struct thread_states states = thread_states(track, range, true);
+
+	if (!track_is_switched(track)) {
+		for (size_t i = 0; i < COUNT_OF(state_headings); i++)
+			rows_none(rows);
+		return;
+	}
+	rows_integer(rows, UNIT_NANOSECONDS, states.running);
+	rows_integer(rows, UNIT_NANOSECONDS, states.preempted);
+	rows_integer(rows, UNIT_COUNT, states.preemptions);
+	rows_integer(rows, UNIT_NANOSECONDS, states.blocked);
+	rows_integer(rows, UNIT_COUNT, states.waits);
+	rows_integer(rows, UNIT_NANOSECONDS, states.idle);
+	rows_integer(rows, UNIT_NANOSECONDS, states.wakes > 0 ? states.wake_delay : NONE);
+	rows_integer(rows, UNIT_COUNT, states.wakes);
+	rows_integer(rows, UNIT_NANOSECONDS, states.unknown);
+}
+
 static void
 write_worker(struct rows *rows, const struct trace *trace, const struct track *track,
 	     const struct metric *metric, struct range range)
@@ -75,16 +120,27 @@ write_sampling(struct rows *rows, const struct trace *trace, const struct track 
 	rows_text(rows, track->group ? trace_text(trace, track->group) : NULL);
 }
 
+void
+advise_on_scheduling(const struct report *report)
+{
+	const char *lack = scheduling_lack(report->trace);
+
+	if (lack && !report->output.json)
+		print_notice("%s: %s", lack, report->trace->scheduling_advice);
+}
+
 bool
 report_workers(const struct report *report, UNUSED struct error *error)
 {
 	const struct trace *trace = report->trace;
 	const struct metric *metric = thread_metric(trace, report->selection);
 	struct range range = selection_range(report->selection, trace);
-	bool scheduled = trace_is_scheduled(trace);
-	struct rows *rows =
-		scheduled ? rows_begin(&report->output, headings, COUNT_OF(headings))
-			  : rows_begin(&report->output, thread_headings, COUNT_OF(thread_headings));
+	bool scheduled = trace_is_scheduled(trace), switched = trace_is_switched(trace);
+	struct heading all[SWITCHED_HEADINGS];
+	struct rows *rows = scheduled  ? rows_begin(&report->output, headings, COUNT_OF(headings))
+			    : switched ? begin_switched(&report->output, all)
+				       : rows_begin(&report->output, thread_headings,
+						    COUNT_OF(thread_headings));
 	size_t total = 0, busy,
 	       *order = scheduled ? NULL : rank_threads(trace, metric, range, &busy);
 
@@ -100,8 +156,11 @@ report_workers(const struct report *report, UNUSED struct error *error)
 		write_worker(rows, trace, track, metric, range);
 		if (!scheduled)
 			write_sampling(rows, trace, track, metric, range);
+		if (switched)
+			write_states(rows, track, range);
 	}
 	free(order);
 	rows_end(rows, total);
+	advise_on_scheduling(report);
 	return true;
 }

@@ -90,6 +90,7 @@ trawl_SOURCES += src/ui/panes/workers_lanes.c
 trawl_SOURCES += src/ui/panes/workers_polls.c
 trawl_SOURCES += src/ui/panes/workers_search.c
 trawl_SOURCES += src/ui/panes/workers_states.c
+trawl_SOURCES += src/ui/panes/workers_switches.c
 trawl_SOURCES += src/ui/comparison.c
 trawl_SOURCES += src/ui/comparison.h
 trawl_SOURCES += src/ui/panes/boxes.c

@@ -207,7 +207,9 @@ draw_empty(struct points *self, const struct canvas *canvas)
 	bool merged = self->choice.kind == MERGED;
 	bool narrowed = selection_hash(&session->state.scope, POINT_SELECTION) !=
 			selection_hash(&everything, POINT_SELECTION);
-	size_t usual = trace_is_scheduled(session->trace) ? POINT_LONG_POLL : POINT_LONG_TASK;
+	size_t usual = trace_is_scheduled(session->trace)  ? POINT_LONG_POLL
+		       : trace_is_switched(session->trace) ? POINT_LONG_WAIT
+							   : POINT_LONG_TASK;
 	const char *name = point_kinds[merged ? usual : self->choice.kind].name;
 
 	if (self->query.pending)

@@ -137,6 +137,7 @@ init(struct pane *pane)
 	struct label_measure measure = { pane->session->trace, sizeof("all") - 1 };
 
 	self->scheduled = trace_is_scheduled(measure.trace);
+	self->switched = trace_is_switched(measure.trace);
 	self->categories = stack_categories(measure.trace);
 	each_lane(self, measure_label, &measure);
 	pane->session->timeline = pane;
@@ -195,6 +196,11 @@ title(struct pane *pane, struct buffer *left, UNUSED struct buffer *right)
 
 	buffer_printf(left, "%s a cell",
 		      format_duration((window.end - window.start) / self->cells).text);
+	if (scheduling_lack(pane->session->trace))
+		buffer_printf(left, " %s %s (K)", glyph_text(pane->session->ascii, GLYPH_SEPARATOR),
+			      scheduling_lack(pane->session->trace));
+	else if (self->switched && !self->filter.pattern)
+		add_switch_key(self, left);
 	if (self->filter.pattern)
 		buffer_printf(left, " %s &%s%s", glyph_text(pane->session->ascii, GLYPH_SEPARATOR),
 			      self->filter.drop ? "!" : "", self->filter.pattern);
@@ -285,7 +291,13 @@ details(struct pane *pane, struct buffer *out)
 	}
 	if (trace_is_vm(pane->session->trace))
 		add_state_legend(self, out);
-	add_legend(self, out);
+	if (scheduling_lack(pane->session->trace))
+		buffer_printf(out, "\nTo see where threads wait and who wakes them, %s.\n",
+			      pane->session->trace->scheduling_advice);
+	if (self->switched)
+		add_switch_legend(self, out);
+	else
+		add_legend(self, out);
 }
 
 static void

@@ -33,7 +33,7 @@ struct lane_kind {
 };
 
 extern const struct lane_kind summary_lane, worker_lane, thread_lane, counter_lane, queue_lane,
-	event_lane, state_lane;
+	event_lane, state_lane, switch_lane;
 
 /* `&` on this pane. It keeps or drops the lanes that it names or, if it names none, polls. */
 struct lane_filter {
@@ -51,6 +51,7 @@ struct workers {
 	int label_width, gutter, cells; /* The cells start at column `gutter`. */
 
 	bool scheduled;              /* The trace has workers, not only threads. */
+	bool switched;               /* Its threads have context switches. */
 	const struct metric *metric; /* For threads; may be NULL. */
 	struct category *categories; /* By stack, or NULL. */
 	struct query marks;          /* For the lanes of events. */
@@ -108,6 +109,15 @@ struct point cursor_poll(const struct workers *self);
 
 /* The long task under the cursor, which is of no kind if there is none. */
 struct point cursor_task(const struct workers *self, const struct track *track);
+
+struct figure thread_label(const struct trace *trace, const struct lane *lane);
+
+/* workers_switches.c */
+
+/* The wait or preemption under the cursor, which is of no kind if there is none. */
+struct point cursor_wait(const struct workers *self, const struct track *track);
+void add_switch_key(const struct workers *self, struct buffer *out); /* For the title. */
+void add_switch_legend(const struct workers *self, struct buffer *out);
 
 /* workers_events.c */
 void update_marks(struct workers *self);

@@ -42,8 +42,9 @@ void
 draw_loads(const struct workers *self, const struct canvas *canvas, const struct load *loads,
 	   int count, int64_t worst)
 {
-	int64_t long_poll = self->scheduled ? self->pane.session->settings->long_poll
-					    : self->pane.session->settings->long_task;
+	int64_t long_poll = self->scheduled  ? self->pane.session->settings->long_poll
+			    : self->switched ? self->pane.session->settings->long_wait
+					     : self->pane.session->settings->long_task;
 	int64_t floor =
 		raise_floor(loads, count, MAX(worst / NEAR_WORST, long_poll), MAX(worst, 0) - 1);
 	int64_t lesser = raise_floor(loads, count, long_poll, floor);

@@ -25,7 +25,10 @@ visit_tracks(const struct visitor *visitor, const struct lane_kind *kind,
 
 		if (has_lane(trace, track))
 			visitor->visit(visitor->context,
-				       (struct lane){ .kind = kind, .track = track });
+				       (struct lane){ .kind = track_is_switched(track)
+								      ? &switch_lane
+								      : kind,
+						      .track = track });
 	}
 }
 
@@ -58,7 +61,7 @@ was_ever_busy(const struct trace *trace, const struct track *track)
 	array_each (metric, &trace->metrics)
 		if (track_samples(trace, track, metric, ALL_TIME) > 0)
 			return true;
-	return false;
+	return track_is_switched(track);
 }
 
 static bool

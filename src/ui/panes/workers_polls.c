@@ -279,6 +279,8 @@ cursor_poll(const struct workers *self)
 
 	if (lane && lane->kind == &thread_lane)
 		return cursor_task(self, lane->track);
+	if (lane && lane->kind == &switch_lane)
+		return cursor_wait(self, lane->track);
 	if (!lane || lane->kind != &worker_lane)
 		return (struct point){ 0 };
 

@@ -168,7 +168,7 @@ cursor_task(const struct workers *self, const struct track *track)
 }
 
 /* Where there are several processes, a wide screen has room to say which. */
-static struct figure
+struct figure
 thread_label(const struct trace *trace, const struct lane *lane)
 {
 	struct figure label = track_label(trace, lane->track);
