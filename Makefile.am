@@ -17,12 +17,12 @@ trawl_LDADD = $(CORE) $(TERMINAL_LIBS)
 dist_man_MANS = man/trawl.1
 samplesdir = $(pkgdatadir)/samples
 dist_samples_DATA = samples/README samples/tokio-faults.bin.gz samples/tokio-healthy.bin.gz
-dist_samples_DATA += samples/go-cpu.pb.gz
+dist_samples_DATA += samples/go-cpu.pb.gz samples/threads-faults.txt.gz
 dist_samples_DATA += samples/node-faults.log.gz samples/node-healthy.log.gz
 
 EXTRA_DIST = HACKING bootstrap
 EXTRA_DIST += samples/tokio/.cargo samples/tokio/Cargo.toml samples/tokio/record.sh
-EXTRA_DIST += samples/go samples/node
+EXTRA_DIST += samples/go samples/node samples/threads
 EXTRA_DIST += samples/tokio/src
 
 # A name in UNIT_TESTS is a cmocka program built from NAME.c. One in SHELL_TESTS is a script.
