@@ -150,7 +150,7 @@ TEST(every_kind_agrees_with_a_scan)
 
 	set_up(&fixture, random_trace(&seed));
 	for (int round = 0; round < 60; round++) {
-		for (int kind = 0; kind < POINT_LONG_TASK; kind++)
+		for (int kind = 0; kind < POINT_LONG_WAIT; kind++)
 			assert_true(check_search(&fixture, kind, round % 2) > 0 || round > 1);
 		selection_free(&fixture.selection);
 		if (round == 0)
