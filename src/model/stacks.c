@@ -82,6 +82,17 @@ stacks_push(struct stacks *stacks, stack_id parent, frame_id frame)
 }
 
 void
+stacks_expect(const struct stacks *stacks, stack_id parent, frame_id frame)
+{
+	const struct index *index = &stacks->node_index;
+
+	__builtin_prefetch(&stacks->nodes.items[parent + 1]);
+	if (index->slots)
+		__builtin_prefetch(
+			&index->slots[index_probe(index, hash_mix(parent, frame)).position]);
+}
+
+void
 stacks_add_libraries(struct stacks *stacks)
 {
 	struct map seen = { 0 };

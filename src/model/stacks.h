@@ -64,6 +64,9 @@ frame_id stacks_frame(struct stacks *stacks, struct frame frame);
 /* The stack in which `parent` has called `frame`. */
 stack_id stacks_push(struct stacks *stacks, stack_id parent, frame_id frame);
 
+/* Says that stacks_push() will soon be asked for this, so that memory is fetched meanwhile. */
+void stacks_expect(const struct stacks *stacks, stack_id parent, frame_id frame);
+
 /* What a function is collapsed into: its library, or else, as for a script, its file. Or 0. */
 static inline string_id
 function_library(const struct function *function)

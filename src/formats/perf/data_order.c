@@ -10,7 +10,7 @@ enum {
 struct queued {
 	int64_t time;
 	const uint8_t *bytes;
-	uint64_t chain_hash;
+	struct chain_key chain_key;
 };
 
 struct pages {
@@ -69,7 +69,7 @@ queue_record(struct recording *recording, const uint8_t *bytes, size_t size,
 	struct record_queue *queue = recording->queue;
 	const uint8_t *copy = memcpy(take_room(&queue->this_round, size), bytes, size);
 
-	array_push(&queue->records, (struct queued){ record->time, copy, record->chain_hash });
+	array_push(&queue->records, (struct queued){ record->time, copy, record->chain_key });
 	queue->latest = MAX(queue->latest, record->time);
 }
 
@@ -132,11 +132,11 @@ replay_until(struct recording *recording, int64_t time)
 			&records[MIN(done + LOOK_AHEAD, queue->records.count - 1)];
 		struct record record;
 
-		expect_chain(recording->chains, coming->chain_hash);
+		expect_chain(recording->chains, coming->chain_key);
 		__builtin_prefetch(coming->bytes);
 		if (decode_record(recording, records[done].bytes, &record))
 			continue;
-		record.chain_hash = records[done].chain_hash;
+		record.chain_key = records[done].chain_key;
 		replay_record(recording, &record);
 	}
 	queue->records.count -= done;

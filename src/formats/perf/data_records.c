@@ -62,7 +62,7 @@ take_kernel_record(struct recording *recording, const uint8_t *bytes)
 	if (record.type == PERF_RECORD_SAMPLE) {
 		if (!decode_sample_parts(&record, &parts))
 			return "the sample's contents overrun it";
-		record.chain_hash = hash_chain(&parts);
+		record.chain_key = hash_chain(&parts);
 	}
 	if (recording->is_backward)
 		count_in_ring(recording, &record, record_size(bytes));

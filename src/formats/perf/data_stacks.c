@@ -24,7 +24,7 @@ struct known_frame {
 };
 
 struct chain_cache {
-	struct memo *stacks, *callers; /* By a chain's bytes, and by a call's hash. */
+	struct memo *stacks, *callers; /* By a chain's keys; also by a call's hash. */
 	ARRAY(struct call) calls;
 	struct known_frame frames[KNOWN_FRAMES];
 };
@@ -127,14 +127,8 @@ list_calls(struct recording *recording, const struct address_space *user,
 	return (size_t) (call - cache->calls.items);
 }
 
-/* Chains that are new mostly differ from others near the leaf, so the stacks of their callers are
- * remembered too: of the leaf's, and of every few from the root. */
-static bool
-is_remembered(size_t depth, size_t count)
-{
-	return depth % REMEMBER_EVERY == 0 || depth + 1 == count;
-}
-
+/* Chains that are new mostly differ from others near the leaf, so the stack of every few calls from
+ * the root is remembered. */
 static stack_id
 walk_calls(struct recording *recording, uint64_t hash, size_t count)
 {
@@ -148,18 +142,18 @@ walk_calls(struct recording *recording, uint64_t hash, size_t count)
 
 		hash = (hash ^ call->address) * 0x9e3779b97f4a7c15U;
 		call->hash = hash ^= hash >> 32;
-		if (is_remembered(depth, count))
+		if (depth % REMEMBER_EVERY == 0)
 			memo_prefetch(cache->callers, hash);
 	}
 	while (--depth > 0)
-		if (is_remembered(depth, count) &&
+		if (depth % REMEMBER_EVERY == 0 &&
 		    (stack = (stack_id) *memo_slot(cache->callers, (beyond_root - depth)->hash)))
 			break;
 	while (++depth <= count) {
 		const struct call *call = beyond_root - depth;
 
 		stack = stacks_push(&recording->part->stacks, stack, find_frame(recording, *call));
-		if (depth < count && is_remembered(depth, count))
+		if (depth < count && depth % REMEMBER_EVERY == 0)
 			*memo_slot(cache->callers, call->hash) = stack;
 	}
 	return stack;
@@ -178,16 +172,70 @@ context_of_sample(const struct record *record)
 	}
 }
 
-uint64_t
+/* A chain normally starts with a context marker and an address. If not, this is 0. */
+static uint64_t
+leaf_of_chain(const struct sample_parts *parts)
+{
+	if (parts->depth < 2 || load_u64(parts->chain) < PERF_CONTEXT_MAX ||
+	    load_u64(parts->chain) == CONTEXT_USER_DEFERRED)
+		return 0;
+
+	uint64_t leaf = load_u64(parts->chain + WORD);
+
+	return leaf < PERF_CONTEXT_MAX ? leaf : 0;
+}
+
+struct chain_key
 hash_chain(const struct sample_parts *parts)
 {
-	return parts->depth > 0 ? hash_bytes(parts->chain, parts->depth * WORD) : 0;
+	if (parts->depth == 0)
+		return (struct chain_key){ 0 };
+
+	uint64_t leaf = leaf_of_chain(parts);
+	size_t skipped = leaf ? 2 : 0;
+	uint64_t rest = hash_bytes(parts->chain + skipped * WORD, (parts->depth - skipped) * WORD);
+	uint64_t callers = rest + (leaf ? load_u64(parts->chain) : 0);
+
+	return (struct chain_key){ hash_mix(callers, leaf), callers };
 }
 
 void
-expect_chain(const struct chain_cache *cache, uint64_t hash)
+expect_chain(const struct chain_cache *cache, struct chain_key key)
 {
-	memo_prefetch(cache->stacks, hash);
+	memo_prefetch(cache->stacks, key.whole);
+	memo_prefetch(cache->callers, key.callers);
+}
+
+static stack_id
+chain_stack(struct recording *recording, const struct address_space *user,
+	    const struct address_space *space, const struct sample_parts *parts,
+	    struct chain_key key)
+{
+	struct chain_cache *cache = recording->chains;
+	struct stacks *stacks = &recording->part->stacks;
+	uint64_t maps = hash_mix(user->version, recording->kernel.version);
+	/* The maps tell keys apart, but do not move the slots that were expected. */
+	uint64_t *known = memo_slot(cache->stacks, key.whole + maps * MEMO_SIZE);
+
+	if (*known)
+		return (stack_id) *known;
+
+	uint64_t leaf = leaf_of_chain(parts), callers_key = key.callers + maps * MEMO_SIZE;
+	stack_id callers = leaf ? (stack_id) *memo_slot(cache->callers, callers_key) : 0;
+
+	if (callers) {
+		struct call call = { .address = leaf,
+				     .space = space_of_context(recording, user,
+							       load_u64(parts->chain)) };
+
+		*known = stacks_push(stacks, callers, find_frame(recording, call));
+	} else {
+		*known = walk_calls(recording, maps, list_calls(recording, user, space, parts));
+		if (leaf)
+			*memo_slot(cache->callers, callers_key) =
+				stacks->nodes.items[*known].parent;
+	}
+	return (stack_id) *known;
 }
 
 stack_id
@@ -197,20 +245,12 @@ sample_stack(struct recording *recording, const struct recorded_thread *thread,
 	const struct address_space *user = thread_space(recording, thread);
 	const struct address_space *space =
 		space_of_context(recording, user, context_of_sample(record));
+	bool may_be_unwound = record->event->attr.sample_type & PERF_SAMPLE_STACK_USER;
 	stack_id stack = 0;
 
-	if (parts->depth > 0) {
-		uint64_t maps = hash_mix(user->version, recording->kernel.version);
-		bool may_be_unwound = record->event->attr.sample_type & PERF_SAMPLE_STACK_USER;
-		uint64_t hash = may_be_unwound ? hash_chain(parts) : record->chain_hash;
-		/* The maps tell keys apart, but do not move the slot that was expected. */
-		uint64_t *known = memo_slot(recording->chains->stacks, hash + maps * MEMO_SIZE);
-
-		if (!*known)
-			*known = walk_calls(recording, maps,
-					    list_calls(recording, user, space, parts));
-		stack = (stack_id) *known;
-	}
+	if (parts->depth > 0)
+		stack = chain_stack(recording, user, space, parts,
+				    may_be_unwound ? hash_chain(parts) : record->chain_key);
 	return stack ? stack
 		     : stacks_push(&recording->part->stacks, 0,
 				   find_frame(recording, (struct call){ .address = record->ip,

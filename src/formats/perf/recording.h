@@ -108,6 +108,11 @@ struct recorded_event {
 	struct sched_layout sched;
 };
 
+/* Hashes of a callchain, and of all but its leaf. */
+struct chain_key {
+	uint64_t whole, callers;
+};
+
 /* A record of the kernel's. Fields that it lacks are 0, or -1 for ids. Its bytes last only while
  * it is being replayed. */
 struct record {
@@ -118,7 +123,7 @@ struct record {
 	int32_t pid, tid, cpu; /* Of the task that was running. */
 	struct unpacker body;  /* What follows the header; of a sample, what follows the period. */
 	uint64_t ip, period;   /* Of a sample. */
-	uint64_t chain_hash;   /* Of the callchain as it was recorded. */
+	struct chain_key chain_key; /* Of the callchain as it was recorded. */
 };
 
 /* The parts of a sample that vary in size. Those that it lacks are empty. */
@@ -291,8 +296,8 @@ struct chain_cache *chain_cache_new(void);
 void chain_cache_free(struct chain_cache *cache);
 
 /* A chain is hashed as it is read, so that its place in the cache can be fetched ahead of need. */
-uint64_t hash_chain(const struct sample_parts *parts);
-void expect_chain(const struct chain_cache *cache, uint64_t hash);
+struct chain_key hash_chain(const struct sample_parts *parts);
+void expect_chain(const struct chain_cache *cache, struct chain_key key);
 
 /* The stack of a sample of `thread`, from `parts->chain`, or from its IP if that is empty. */
 stack_id sample_stack(struct recording *recording, const struct recorded_thread *thread,

@@ -6,6 +6,10 @@
 
 #include <inttypes.h>
 
+enum {
+	LOOK_AHEAD = 16,
+};
+
 struct named_frame {
 	uint64_t address; /* See address_key(). */
 	uint32_t depth;
@@ -188,6 +192,25 @@ expand_frames(struct naming *naming, const struct piece *piece)
 	return expansions;
 }
 
+/* A node that branches off an earlier one costs several cache misses, unless they are foreseen. */
+static void
+expect_nodes(struct naming *naming, const struct piece *piece, const struct expansion *expansions,
+	     stack_id id)
+{
+	const struct stacks *own = &piece->part->stacks;
+
+	if (id + 2 * LOOK_AHEAD >= own->nodes.count)
+		return;
+
+	struct stack soon = own->nodes.items[id + LOOK_AHEAD];
+	struct stack later = own->nodes.items[id + 2 * LOOK_AHEAD];
+
+	__builtin_prefetch(&piece->stacks[later.parent]);
+	if (soon.parent < id && expansions[soon.frame].count > 0)
+		stacks_expect(&naming->trace->stacks, piece->stacks[soon.parent],
+			      naming->expanded.items[expansions[soon.frame].first]);
+}
+
 static void
 adopt_stacks(struct naming *naming, struct piece *piece)
 {
@@ -200,6 +223,7 @@ adopt_stacks(struct naming *naming, struct piece *piece)
 		struct expansion frames = expansions[own->nodes.items[id].frame];
 		stack_id stack = piece->stacks[own->nodes.items[id].parent];
 
+		expect_nodes(naming, piece, expansions, id);
 		for (uint32_t i = 0; i < frames.count; i++)
 			stack = stacks_push(&naming->trace->stacks, stack,
 					    naming->expanded.items[frames.first + i]);
