@@ -98,7 +98,7 @@ FORMATS = [
         ["top"],
         None,
         [Peer("node --prof-process", on_path("node", "--prof-process"), 100, 20)],
-        share=0.004,
+        share=0.0123,
         recorder="node",
     ),
     Format(

@@ -9,12 +9,12 @@ import random
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 from typing import Iterator
 
 FUNCTIONS, SHAPES, PROPERTIES, FILES = 6000, 150, 30, 40
 FLAGS = "--prof --prof-sampling-interval=200 --log-deopt --log-ic --log-maps"
-TICKS_A_SECOND = 3000
 DRIVER = """
 let seed = 1;
 const random = (limit) => (seed = (seed * 48271) % 2147483647) % limit;
@@ -27,7 +27,7 @@ function grow(depth) {
     node.children.push(grow(depth + 1));
   return node;
 }
-for (const end = Date.now() + 1000 * process.argv[2]; Date.now() < end; ) {
+while (!require('fs').existsSync('stop')) {
   const tree = grow(0);
   for (let pass = 0; pass < 10; pass++) visitors[tree.kind](tree, new Map());
 }
@@ -60,12 +60,24 @@ def write_workload(folder: Path) -> Path:
     return folder / "main.js"
 
 
+def record(folder: Path, log: Path, ticks: int) -> None:
+    """Stops by ticks, not by time, since a busy machine takes fewer of them in a second."""
+    output = ["--no-logfile-per-isolate", f"--logfile={log}"]
+    command = ["node", *FLAGS.split(), *output, str(write_workload(folder))]
+    with log.open("w+b") as growing:
+        with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as node:
+            while ticks > 0 and node.poll() is None:
+                time.sleep(0.05)
+                ticks -= growing.read().count(b"\ntick,")
+            (folder / "stop").touch()
+    if node.returncode:
+        raise subprocess.CalledProcessError(node.returncode, command)
+
+
 def main() -> None:
-    log, seconds = Path(sys.argv[1]).resolve(), int(sys.argv[2]) / TICKS_A_SECOND
+    log = Path(sys.argv[1]).resolve()
     with tempfile.TemporaryDirectory() as folder:
-        output = ["--no-logfile-per-isolate", f"--logfile={log}"]
-        command = ["node", *FLAGS.split(), *output, str(write_workload(Path(folder))), str(seconds)]
-        subprocess.run(command, check=True, cwd=folder, stdout=subprocess.DEVNULL)
+        record(Path(folder), log, int(sys.argv[2]))
     with log.open("rb") as lines:
         print(json.dumps({"cpu": sum(line.startswith(b"tick,") for line in lines)}))
 
