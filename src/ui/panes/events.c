@@ -69,16 +69,17 @@ grouping(const struct events *self)
 	return self->pane.session->state.event_group[self->role];
 }
 
+/* These go by what the cursor indexes, not by the state: the timeline asks before update(). */
 const struct event_groups *
 shown_groups(const struct events *self)
 {
-	return grouping(self) ? self->groups.result : NULL;
+	return self->grouped ? self->groups.result : NULL;
 }
 
 const struct event_list *
 shown_events(const struct events *self)
 {
-	return grouping(self) ? NULL : self->list.result;
+	return self->grouped ? NULL : self->list.result;
 }
 
 const struct event *
