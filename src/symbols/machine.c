@@ -6,6 +6,7 @@
 #include <dirent.h>
 #include <limits.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -85,6 +86,18 @@ process_inner_id(int32_t process)
 			id = (int32_t) strtol(strrchr(line, '\t'), NULL, 10);
 	buffer_free(&text);
 	return id;
+}
+
+bool
+process_has_other_root(int32_t process)
+{
+	char *path = format_string("/proc/%d/ns/mnt", process);
+	struct stat own, other;
+	bool differs = stat(path, &other) == 0 && stat("/proc/self/ns/mnt", &own) == 0 &&
+		       own.st_ino != other.st_ino;
+
+	free(path);
+	return differs;
 }
 
 static bool

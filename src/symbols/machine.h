@@ -22,6 +22,9 @@ int64_t process_start_time(int32_t process);
 /* What a process calls itself within its container, or 0. */
 int32_t process_inner_id(int32_t process);
 
+/* Whether it is alive, and sees other mounts than we do. */
+bool process_has_other_root(int32_t process);
+
 /* The process that calls itself `inner_id` and has a file open in a directory of that name, or 0.
  */
 int32_t process_writing_in(const char *directory, int32_t inner_id);

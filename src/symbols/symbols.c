@@ -6,6 +6,7 @@
 #include "symbols/jit_map.h"
 #include "symbols/kallsyms.h"
 #include "symbols/lacks.h"
+#include "symbols/machine.h"
 #include "symbols/padding.h"
 
 #include <string.h>
@@ -13,6 +14,10 @@
 /* Fewer addresses than this may all lie in padding or stubs by chance. */
 enum {
 	TELLING_ADDRESSES = 16
+};
+
+enum {
+	MOST_ROOTS = 16
 };
 
 /* The needs of all parts for one binary, which is read once. */
@@ -97,10 +102,36 @@ judge(struct job *job, const struct elf_file *file, const uint64_t *linked)
 	}
 }
 
+/* A process that has ended leaves its files in its container, where another may still run. */
+static struct elf_file *
+locate_in_any_root(const struct need *need, const char *symfs, struct error *error)
+{
+	struct identity identity = need->identity;
+	struct elf_file *file = locate_binary(&identity, symfs, error);
+	struct map tried = { 0 };
+	struct error ignored;
+	size_t roots = 0;
+
+	array_each (binary, &need->part->binaries) {
+		if (file || roots == MOST_ROOTS)
+			break;
+		if (binary->process <= 0 || map_get(&tried, (uint64_t) binary->process))
+			continue;
+		map_put(&tried, (uint64_t) binary->process, 1);
+		if (!process_has_other_root(binary->process))
+			continue;
+		roots++;
+		identity.process = binary->process;
+		file = locate_binary(&identity, symfs, &ignored);
+	}
+	map_free(&tried);
+	return file;
+}
+
 static bool
 name_file(const struct namer *namer, struct job *job, struct error *error)
 {
-	struct elf_file *file = locate_binary(&job->needs->identity, namer->options.symfs, error);
+	struct elf_file *file = locate_in_any_root(job->needs, namer->options.symfs, error);
 	struct answers *answers = &job->answers;
 
 	if (!file || answers->addresses.count == 0) {
