@@ -198,6 +198,7 @@ trace_attach_baseline(struct trace *trace, struct trace *base)
 	array_each (notice, &base->notices)
 		array_push(&trace->notices, copy_string(*notice));
 	trace->lost_data |= base->lost_data;
+	trace->lacks_names |= base->lacks_names;
 	trace->integrity = MAX(trace->integrity, base->integrity);
 	baseline->format = base->format;
 	baseline->title = copy_string(base->title);

@@ -69,6 +69,7 @@ gather_facts(struct finish *finish)
 		array_each (notice, &piece->part->notices)
 			array_push(&trace->notices, copy_string(*notice));
 		trace->lost_data |= piece->part->lost_data;
+		trace->lacks_names |= piece->part->lacks_names;
 		trace->integrity = MAX(trace->integrity, piece->part->integrity);
 	}
 	map_free(&properties);

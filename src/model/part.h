@@ -167,7 +167,8 @@ struct part {
 	struct properties properties, sources, categories; /* Of equal keys, the last wins. */
 	struct properties build_ids;
 	ARRAY(struct record_count) records;
-	bool lost_data; /* As in the trace. A notice says what. */
+	bool lost_data;   /* As in the trace. A notice says what. */
+	bool lacks_names; /* Likewise. */
 	ARRAY(char *) notices;
 	enum integrity integrity;
 

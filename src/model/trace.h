@@ -303,6 +303,7 @@ struct trace {
 	char *title; /* The file's or directory's name. */
 	enum integrity integrity;
 	bool lost_data;        /* The recording has holes, though its files may be whole. */
+	bool lacks_names;      /* Much of its native code is unnamed. */
 	ARRAY(char *) notices; /* What the user should know about the load, a sentence each. */
 	ARRAY(char *) files;   /* Those that were read, oldest first. */
 	/* How to record context switches with their stacks and wakes, if the recorder could have

@@ -97,6 +97,7 @@ write_notice(const struct lack *lacks, size_t count, struct part *remarks)
 		buffer_printf(&list, " and %zu more", count - shown);
 	part_note(remarks, TRACE_WHOLE, "no native names from %s; %s", buffer_text(&list),
 		  advice_for(lacks->need));
+	remarks->lacks_names = true;
 	buffer_free(&list);
 }
 

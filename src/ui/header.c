@@ -149,6 +149,8 @@ warning_of(const struct trace *trace)
 		return "cut off (C-g) ";
 	if (trace->lost_data)
 		return "warning (C-g) ";
+	if (trace->lacks_names)
+		return "symbols missing (C-g) ";
 	return trace->notices.count > 0 ? "note (C-g) " : "";
 }
 
@@ -157,7 +159,9 @@ style_of_warning(const struct trace *trace)
 {
 	if (trace->integrity == TRACE_PARTIAL)
 		return STYLE_ALERT;
-	return trace->integrity == TRACE_CUT || trace->lost_data ? STYLE_WARNING : STYLE_FAINT;
+	if (trace->integrity == TRACE_CUT || trace->lost_data || trace->lacks_names)
+		return STYLE_WARNING;
+	return STYLE_FAINT;
 }
 
 void
