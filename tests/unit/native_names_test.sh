@@ -94,3 +94,33 @@ cp whole shop
 profile "$(objdump -d whole | sed -n 's/^\([0-9a-f]*\) <puts@plt>:/0x\1/p')"
 echo 'puts@plt 1' >stub
 expect_stacks stub
+
+# The same in pprof, with the file mapped whole at 0. Here code is linked for its offset in the file.
+varint() {
+	rest=$(($1))
+	while [ "$rest" -ge 128 ]; do
+		printf '%b' "\\0$(printf %o $((rest % 128 + 128)))"
+		rest=$((rest / 128))
+	done
+	printf '%b' "\\0$(printf %o "$rest")"
+}
+# number FIELD VALUE; message FIELD, of the input.
+number() {
+	varint $(($1 * 8)) && varint "$2"
+}
+message() {
+	cat >body && varint $(($1 * 8 + 2)) && varint "$(wc -c <body)" && cat body
+}
+address=$(echo "$addresses" | head -n 1)
+{
+	{ number 1 1 && number 2 2; } | message 1
+	{ number 1 1 && number 2 7; } | message 2
+	{ number 1 1 && number 3 0x100000 && number 5 3 && number 6 4; } | message 3
+	{ number 1 1 && number 2 1 && number 3 "$address"; } | message 4
+	for text in '' samples count "$PWD/shop" "$id"; do
+		printf %s "$text" | message 6
+	done
+} >profile.pb
+run export profile.pb
+expect_equal "$(sed 's/_\[i\]//g' out)" \
+	"$(addr2line -fi -e whole "$address" | sed -n 'p;n' | tac | paste -sd';') 7"

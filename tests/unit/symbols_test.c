@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "symbols/demangle.h"
+#include "symbols/elf_file.h"
 #include "symbols/symbols.h"
 
 #include <elf.h>
@@ -128,6 +129,7 @@ expect(struct part *part, const char *symfs, const char *name, const char *notic
 	assert_int_equal(part->symbols.count, 1);
 	assert_string_equal(first_name(part), name);
 	assert_int_equal(part->notices.count, notice != NULL);
+	assert_int_equal(part->lacks_names, notice != NULL);
 	assert_true(!notice || strstr(part->notices.items[0], notice));
 	assert_int_equal(part->integrity, TRACE_WHOLE);
 	part_free(part);
@@ -382,6 +384,44 @@ TEST(this_program)
 	expect(part_at("/proc/self/exe", value, 0), NULL, "name_addresses", NULL);
 }
 
+static __attribute__((noinline)) void
+note_call(uint64_t *address)
+{
+	*address = (uintptr_t) __builtin_return_address(0) - 1;
+}
+
+static inline __attribute__((always_inline)) uint32_t
+inlined_caller(uint64_t *address)
+{
+	return note_call(address), __LINE__;
+}
+
+TEST(source_lines)
+{
+	struct error error;
+	struct elf_file *self = elf_file_open("/proc/self/exe", &error);
+	bool has_dwarf = elf_file_section(self, ".debug_info");
+	uint64_t value;
+	const uint32_t lines[] = { __LINE__, inlined_caller(&value) };
+
+	elf_file_close(self);
+	if (!has_dwarf)
+		skip();
+	dl_iterate_phdr(find_offset, &value);
+
+	struct part *part = part_at("/proc/self/exe", value, 0);
+
+	name_addresses(&part, 1, (struct symbol_options){ 0 }, part, NULL);
+	assert_int_equal(part->symbols.count, COUNT_OF(lines));
+	for (size_t i = 0; i < COUNT_OF(lines); i++) {
+		struct frame frame = part->stacks.frames.items[part->symbols.items[i].frame];
+
+		assert_int_equal(frame.line, lines[i]);
+		assert_non_null(strstr(strings_text(&part->strings, frame.file), "symbols_test.c"));
+	}
+	part_free(part);
+}
+
 static struct part *
 of_run(const char *run, int64_t written)
 {
@@ -449,6 +489,7 @@ main(void)
 		cmocka_unit_test(generated_code),
 		cmocka_unit_test(kernel),
 		cmocka_unit_test(this_program),
+		cmocka_unit_test(source_lines),
 		cmocka_unit_test(live_process),
 		cmocka_unit_test(demangling),
 	};
