@@ -12,7 +12,6 @@ LEVELS = 26
 FUNCTIONS_IN_LEVEL = 60
 THREADS = 2
 PERIOD_NS = 25_000
-BUFFER = "2M"  # For each CPU. With less, a busy machine loses samples.
 
 PROLOGUE = """#include <pthread.h>
 #include <time.h>
@@ -65,7 +64,7 @@ def main() -> None:
     flags = ["-O1", "-g", "-pthread", "-fno-omit-frame-pointer"]
     subprocess.run(["cc", *flags, "-o", program, source], check=True)
     record = ["perf", "record", "-q", "-N", "-g", "-e", "cpu-clock", "-c", str(PERIOD_NS)]
-    subprocess.run([*record, "-m", BUFFER, "-o", recording, program], check=True)
+    subprocess.run([*record, "-o", recording, program], check=True)
     print("{}")
 
 
