@@ -65,4 +65,11 @@ for way in fp dwarf; do
 	expect_equal "$(cat found)" "$(perf_top --no-inline)"
 	expect_match found '^shop::Ledger<char>::total [1-9]'
 	expect_match found '^shop::work [0-9]+ [1-9]'
+
+	trawl_top >found
+	expect_match found '^shop::scale [1-9]'
 done
+
+# perf leaves an inlined function's self with its host, so only totals compare; and perf 6.1 finds
+# none in a chain of frame pointers.
+expect_equal "$(cut -d ' ' -f 1,3 found)" "$(perf_top --inline | cut -d ' ' -f 1,3)"
