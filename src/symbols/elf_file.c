@@ -179,13 +179,15 @@ elf_file_section(const struct elf_file *file, const char *name)
 }
 
 /* As perf does, prefers a name that is not weak, then a global one, then few underscores, then a
- * long one. */
+ * long one. A name kept only for old programs, such as cfree@GLIBC_2.2.5 for free, comes last. */
 static uint32_t
 rank_alias(const GElf_Sym *symbol, const char *name)
 {
 	int binding = GELF_ST_BIND(symbol->st_info);
 	uint32_t order = binding == STB_GLOBAL ? 0 : binding == STB_WEAK ? 2 : 1;
 
+	if (strchr(name, '@') && !strstr(name, "@@"))
+		order = 3;
 	return order << 24 | (uint32_t) (uint8_t) strspn(name, "_") << 16 |
 	       (uint16_t) ~strlen(name);
 }

@@ -31,6 +31,7 @@ static const struct {
 	{ "__pay", 0x200, 0x10, STB_GLOBAL, STT_FUNC },
 	{ "pay", 0x200, 0x10, STB_GLOBAL, STT_FUNC },
 	{ "a_weak_pay", 0x200, 0x10, STB_WEAK, STT_FUNC },
+	{ "old_pay@SHOP_1", 0x200, 0x10, STB_GLOBAL, STT_FUNC },
 	{ "assembly", 0x300, 0, STB_GLOBAL, STT_FUNC },
 	{ "last", 0x400, 0x10, STB_LOCAL, STT_FUNC },
 	{ "table", 0x500, 0x10, STB_GLOBAL, STT_OBJECT },
