@@ -108,7 +108,8 @@ add_samples(const struct point_context *context, const struct point *point, stru
 
 	array_each (metric, &trace->metrics)
 		if (point->track && !metric->is_duration &&
-		    (metric->kind == METRIC_ON_CPU || metric->kind == METRIC_OFF_CPU))
+		    (metric->kind == METRIC_ON_CPU ||
+		     (metric->kind == METRIC_OFF_CPU && !track_is_switched(point->track))))
 			buffer_printf(out, "%-10s%" PRId64 " %s on %s meanwhile\n", "Samples",
 				      track_samples(trace, point->track, metric, point->range),
 				      trace_text(trace, metric->name),

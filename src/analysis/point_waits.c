@@ -3,6 +3,10 @@
 #include "analysis/names.h"
 #include "analysis/point_story.h"
 
+enum {
+	MOST_RIVALS = 32, /* So that a point costs no more among thousands of threads. */
+};
+
 struct sum {
 	struct point point;
 	int64_t longest;
@@ -39,8 +43,9 @@ add_to_sum(struct sums *sums, const struct track *track, size_t row, struct rang
 	int64_t reason = table_get(waits, WAIT_REASON, row);
 	struct range wait = slice_range(waits, row);
 	int64_t length = range_overlap(wait, range);
-	size_t number = map_number(&sums->numbers,
-				   (uint64_t) (reason << 32 | table_get(waits, WAIT_STACK, row)));
+	size_t number =
+		map_number(&sums->numbers,
+			   (uint64_t) reason << 32 | (uint64_t) table_get(waits, WAIT_STACK, row));
 
 	if (number == sums->all.count)
 		array_push(&sums->all,
@@ -175,10 +180,12 @@ void
 describe_cpu_wait(const struct point_context *context, const struct point *point,
 		  struct buffer *cause)
 {
+	const struct trace *trace = context->trace;
 	const struct track *busiest = NULL;
 	int64_t most = (point->range.end - point->range.start) / 2;
 
-	array_each (track, &context->trace->tracks) {
+	for (size_t i = 0; i < MIN(trace->runners.count, MOST_RIVALS); i++) {
+		const struct track *track = &trace->tracks.items[trace->runners.items[i].track];
 		int64_t running = thread_states(track, point->range, false).running;
 
 		if (running > most) {
@@ -189,7 +196,7 @@ describe_cpu_wait(const struct point_context *context, const struct point *point
 	buffer_printf(cause, "no CPU for %s",
 		      format_duration(point->range.end - point->range.start).text);
 	if (busiest)
-		buffer_printf(cause, " while %s ran", track_label(context->trace, busiest).text);
+		buffer_printf(cause, " while %s ran", track_label(trace, busiest).text);
 }
 
 void
@@ -211,7 +218,7 @@ add_wait_details(const struct point_context *context, const struct point *point,
 	int64_t delay = table_get(waits, WAIT_DELAY, point->row);
 
 	if (point->count > 1)
-		buffer_printf(out, "%-10s%s, of which the rest tells\n", "Longest",
+		buffer_printf(out, "%-10s%s, whose wake follows\n", "Longest",
 			      format_duration(table_get(waits, SLICE_DURATION, point->row)).text);
 	if (delay == NONE) {
 		buffer_printf(out, "%-10snot recorded, so the wake delay is unknown\n", "Wake");

@@ -68,6 +68,7 @@ trace_release(struct trace *trace)
 	array_free(&trace->notices);
 	array_free(&trace->files);
 	array_free(&trace->anchors);
+	array_free(&trace->runners);
 	array_free(&trace->properties);
 	array_free(&trace->sources);
 	array_free(&trace->build_ids);

@@ -297,6 +297,11 @@ enum integrity {
 	TRACE_PARTIAL, /* Damage or the memory budget cost some of it. */
 };
 
+struct runner {
+	size_t track;
+	int64_t time; /* In all its runs. */
+};
+
 struct trace {
 	atomic_int references;
 	const char *format;
@@ -309,7 +314,8 @@ struct trace {
 	/* How to record context switches with their stacks and wakes, if the recorder could have
 	 * and any of those is missing; else NULL. */
 	const char *scheduling_advice;
-	size_t skipped_files; /* Those that the range did not need. */
+	ARRAY(struct runner) runners; /* The threads that have runs, busiest first. */
+	size_t skipped_files;         /* Those that the range did not need. */
 
 	int64_t start, end; /* The first and last event. Equal when there is no time axis. */
 	int64_t duration; /* Where there is no time axis: how long was recorded, or 0 if unknown. */

@@ -265,6 +265,28 @@ pair_switches(struct switcher *switcher, struct merge *log)
 					 format_count((double) switcher->unpaired).text));
 }
 
+static int
+compare_runners(const void *left, const void *right)
+{
+	const struct runner *a = left, *b = right;
+
+	return a->time != b->time ? COMPARE(b->time, a->time) : COMPARE(a->track, b->track);
+}
+
+static void
+rank_runners(struct trace *trace)
+{
+	for (size_t number = 0; number < trace->tracks.count; number++) {
+		const struct table *runs = &trace->tracks.items[number].runs;
+
+		if (runs->count > 0)
+			array_push(&trace->runners,
+				   (struct runner){ number, table_sum(runs, SLICE_DURATION, 0,
+								      runs->count) });
+	}
+	array_sort(&trace->runners, compare_runners);
+}
+
 void
 finish_switches(struct finish *finish)
 {
@@ -297,6 +319,7 @@ finish_switches(struct finish *finish)
 		table_seal(&track->preemptions);
 		table_seal(&track->waits);
 	}
+	rank_runners(trace);
 	map_free(&switcher.numbers);
 	free(switcher.threads);
 }
