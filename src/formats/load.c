@@ -8,6 +8,8 @@
 #include "model/finish.h"
 #include "symbols/symbols.h"
 
+#include <libgen.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 
@@ -330,6 +332,24 @@ time_written(const struct segment *segment)
 	return time(NULL);
 }
 
+/* dial9 calls a run by four random letters, a dash and the process's id. Where a segment does not
+ * say, its directory does. */
+static void
+identify_process(const struct segment *segment)
+{
+	struct part *part = segment->part;
+	char *path = part->run ? NULL : realpath(segment->path, NULL);
+
+	if (path)
+		part->run = strings_add(&part->strings, base_name(dirname(path)));
+	free(path);
+
+	const char *run = strings_text(&part->strings, part->run);
+
+	if (strspn(run, "abcdefghijklmnopqrstuvwxyz") == 4 && run[4] == '-')
+		part->process = (int32_t) strtol(run + 5, NULL, 10);
+}
+
 static struct trace *
 finish(struct loader *loader)
 {
@@ -337,6 +357,8 @@ finish(struct loader *loader)
 
 	array_each (segment, &loader->segments) {
 		segment->part->written = time_written(segment);
+		if (segment->format && strcmp(segment->format->name, "dial9") == 0)
+			identify_process(segment);
 		array_push(&parts, segment->part);
 		segment->part = NULL;
 	}

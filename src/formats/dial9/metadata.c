@@ -22,15 +22,6 @@ name_runtime(struct part *part, const char *name, const char *workers)
 	}
 }
 
-/* A run is called by four random letters, a dash and the process's id. */
-static int32_t
-process_of_run(const char *run)
-{
-	const char *dash = strrchr(run, '-');
-
-	return dash ? (int32_t) strtol(dash + 1, NULL, 10) : 0;
-}
-
 static void
 read_pair(void *context, string_id key_id, string_id value_id)
 {
@@ -45,7 +36,6 @@ read_pair(void *context, string_id key_id, string_id value_id)
 		if (reader->other_run)
 			return;
 		part->run = value_id;
-		part->process = process_of_run(value);
 	} else if (strcmp(key, "segment.complete") == 0) {
 		part->undrained = strcmp(value, "true") != 0;
 		return;
