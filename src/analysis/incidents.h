@@ -1,0 +1,44 @@
+/* Incidents: points of interest gathered by cause. Points that overlap and share a cause are one
+ * episode, together with the waits that they caused, and the episodes of one cause are one
+ * incident. */
+#ifndef TRAWL_ANALYSIS_INCIDENTS_H
+#define TRAWL_ANALYSIS_INCIDENTS_H
+
+#include "analysis/points.h"
+
+struct incident {
+	struct point lead;  /* It speaks for the incident: explain this one. */
+	struct range range; /* Of the lead's episode. */
+	size_t tracks;      /* The workers or threads that the lead's episode held. */
+	size_t repeats;     /* Its episodes: 1 if it happened once. */
+	int64_t waiting;    /* The time that all of them cost, which ranks it. */
+	bool is_alarm;      /* It is worth waking someone for; else it is routine. */
+	point_array points; /* The lead, then the rest, worst first. */
+};
+
+struct incident_list {
+	ARRAY(struct incident) incidents; /* Alarms first, then by `waiting`. */
+	int64_t floor; /* If not 0, there were too many points: none this short was gathered. */
+};
+
+/* The request's kind and order are ignored. Returns NULL if cancelled, or with a message if a
+ * filter failed. */
+struct incident_list *incident_list_new(const struct point_request *request, struct error *error);
+
+/* NULL is ignored. */
+void incident_list_free(struct incident_list *list);
+
+/* Appends one line, as point_describe() does for the lead, with what the rest adds to it:
+ * "DdbClient::query_metric  blocked in socket, on both workers". */
+void incident_describe(const struct point_context *context, const struct incident *incident,
+		       struct buffer *out);
+
+/* Appends a sentence on its extent: "3 times; 41 tasks waited behind it, 2.1s in all." */
+void incident_toll(const struct point_context *context, const struct incident *incident,
+		   struct buffer *out);
+
+/* As point_select(), for the lead's episode. */
+void incident_select(const struct point_context *context, const struct incident *incident,
+		     struct selection *selection);
+
+#endif
