@@ -37,6 +37,7 @@ libtrawl_a_SOURCES += src/analysis/compilations.c
 libtrawl_a_SOURCES += src/analysis/compilations.h
 libtrawl_a_SOURCES += src/analysis/source.c
 libtrawl_a_SOURCES += src/analysis/source.h
+libtrawl_a_SOURCES += src/analysis/incidents.h
 libtrawl_a_SOURCES += src/analysis/isolates.c
 libtrawl_a_SOURCES += src/analysis/isolates.h
 libtrawl_a_SOURCES += src/analysis/labels.c
