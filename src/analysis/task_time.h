@@ -1,0 +1,56 @@
+/* What tasks were doing at each moment of their lives. */
+#ifndef TRAWL_ANALYSIS_TASK_TIME_H
+#define TRAWL_ANALYSIS_TASK_TIME_H
+
+#include "base/work.h"
+#include "model/times.h"
+
+/* The first three divide a poll. A switch is recorded with no length, so that division is an
+ * estimate, which is held to the worker's CPU clock. */
+enum task_state {
+	TASK_RUNNING,
+	TASK_BLOCKED,     /* Off the CPU, and not known to have been preempted. */
+	TASK_DESCHEDULED, /* Preempted by the kernel. */
+	TASK_QUEUED,      /* Woken or just spawned, and waiting for a worker. */
+	TASK_IDLE,        /* Waiting to be woken. */
+	TASK_UNKNOWN,     /* Queued or idle, with no wake recorded; or the data is missing. */
+	TASK_STATES,
+};
+
+/* "running", "blocked", "descheduled", "waiting for a worker", "idle" or "unknown". */
+const char *task_state_name(enum task_state state);
+
+struct task_stretch {
+	const struct task *task;
+	enum task_state state;
+	struct range range;
+	const struct track *track; /* With `poll`, the poll that it is in or leads to; or NULL. */
+	size_t poll;
+	stack_id stack; /* Where it left the CPU, or 0. */
+};
+
+struct task_walk {
+	const struct trace *trace;
+	const int64_t *tasks; /* Ids, in any order; NULL for all. */
+	size_t task_count;
+	void (*visit)(void *context, const struct task_stretch *stretch);
+	void *context;
+	const struct progress *progress;
+};
+
+/* Visits the stretches of the tasks' lives, in one pass over the polls. Each task's come in order
+ * and end to end, from its spawn, or else the first that is seen of it. None is empty. */
+void walk_task_stretches(const struct task_walk *walk);
+
+struct task_time {
+	int64_t task;
+	struct range range;
+	int64_t spent[TASK_STATES]; /* They add up to the range's length. */
+};
+
+/* Fills in `spent` for any number of tasks and ranges, in any order, in one pass. What lies
+ * outside a task's life is unknown. */
+void measure_task_times(const struct trace *trace, struct task_time *times, size_t count,
+			const struct progress *progress);
+
+#endif
