@@ -62,15 +62,22 @@ relation_at(const char *text)
 	return NULL;
 }
 
+static bool
+is_field(const struct trace *trace, const char *name)
+{
+	array_each (type, &trace->event_types)
+		if (field_named(trace, type, name).column != COLUMN_ABSENT)
+			return true;
+	return false;
+}
+
 char *
 filter_field(const struct trace *trace, const char *pattern)
 {
-	struct error error;
-
 	for (const char *at = pattern; (at = strpbrk(at, ":!<=>")); at++) {
 		char *name = copy_bytes(pattern, (size_t) (at - pattern));
 
-		if (relation_at(at) && check_field(trace, name, &error))
+		if (relation_at(at) && is_field(trace, name))
 			return name;
 		free(name);
 	}

@@ -23,7 +23,8 @@ is_selected(const struct walk *walk, const struct table *rows, size_t row)
 {
 	const struct selection *selection = walk->request->selection;
 
-	if (walk->tracks) {
+	/* A task takes its spans from worker to worker. */
+	if (walk->tracks && !(walk->request->spans && table_get(rows, EVENT_TASK, row))) {
 		int64_t track = table_get(rows, EVENT_TRACK, row);
 
 		if (track == NONE || !walk->tracks[track])
@@ -73,9 +74,18 @@ walk_type(const struct walk *walk, uint32_t number)
 	}
 }
 
+bool
+type_has_spans(const struct event_type *type)
+{
+	return type->role == ROLE_NONE && type->rows.count > 0 &&
+	       table_max(&type->rows, EVENT_DURATION, 0, type->rows.count) >= !type->is_span;
+}
+
 static bool
 is_wanted(const struct event_request *request, const struct event_type *type)
 {
+	if (request->spans)
+		return type_has_spans(type);
 	if (request->type)
 		return type == request->type;
 	return !type->is_span && !(request->general && role_has_view(type->role));

@@ -14,8 +14,8 @@ event_order_named(const char *name, enum event_order *order, struct error *error
 	return true;
 }
 
-static void
-collect(void *context, struct event event)
+void
+collect_event(void *context, struct event event)
 {
 	array_push((keyed_array *) context, (struct keyed){ .event = event });
 }
@@ -32,24 +32,32 @@ sort_by(const struct event_request *request, keyed_array *all, int column)
 }
 
 struct event_list *
+list_events(const struct event_request *request, keyed_array *all)
+{
+	sort_by(request, all, EVENT_TIME);
+	if (request->order == EVENTS_BY_DURATION)
+		sort_by(request, all, EVENT_DURATION);
+	if (is_cancelled(request->progress))
+		return NULL;
+
+	struct event_list *list = allocate(1, sizeof(*list) + all->count * sizeof(struct event));
+
+	array_each (item, all) {
+		list->events[list->count++] = item->event;
+		list->timed = list->timed ||
+			      event_get(request->trace, item->event, EVENT_DURATION) != NONE;
+	}
+	return list;
+}
+
+struct event_list *
 event_list_new(const struct event_request *request, struct error *error)
 {
 	keyed_array all = { 0 };
-	struct event_list *list = NULL;
-	bool done = walk_events(request, collect, &all, error);
+	struct event_list *list = walk_events(request, collect_event, &all, error)
+					  ? list_events(request, &all)
+					  : NULL;
 
-	if (done)
-		sort_by(request, &all, EVENT_TIME);
-	if (done && request->order == EVENTS_BY_DURATION)
-		sort_by(request, &all, EVENT_DURATION);
-	if (done && !is_cancelled(request->progress)) {
-		list = allocate(1, sizeof(*list) + all.count * sizeof(struct event));
-		array_each (item, &all) {
-			list->events[list->count++] = item->event;
-			list->timed = list->timed || event_get(request->trace, item->event,
-							       EVENT_DURATION) != NONE;
-		}
-	}
 	array_free(&all);
 	return list;
 }

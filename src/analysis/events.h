@@ -23,6 +23,7 @@ struct event_request {
 	const struct progress *progress; /* May be NULL. */
 	const struct event_type *type;   /* The only one wanted, or NULL. */
 	bool general; /* Whether to leave out the roles that have views of their own. */
+	bool spans;   /* For spans.h: the types that have spans, instead. */
 };
 
 /* Takes "time" or "count", and "duration". */

@@ -6,7 +6,28 @@
 struct selection
 selection_everything(void)
 {
-	return (struct selection){ .range = ALL_TIME };
+	return (struct selection){ .range = ALL_TIME,
+				   .span = { .band = ANY_DURATION, .start = NONE } };
+}
+
+void
+span_choice_set(struct span_choice *to, const struct span_choice *from)
+{
+	struct span_choice copy = selection_everything().span;
+
+	if (from) {
+		copy = (struct span_choice){ .name = copy_string(from->name),
+					     .band = from->band,
+					     .start = from->start };
+		array_each (filter, &from->filters)
+			array_push(&copy.filters,
+				   (struct filter){ copy_string(filter->pattern), filter->drop });
+	}
+	array_each (filter, &to->filters)
+		free(filter->pattern);
+	array_free(&to->filters);
+	free(to->name);
+	*to = copy;
 }
 
 struct selection
@@ -23,6 +44,7 @@ selection_copy(const struct selection *selection)
 		.no_inline = selection->no_inline,
 	};
 
+	span_choice_set(&copy.span, &selection->span);
 	array_each (key, &selection->tracks)
 		array_push(&copy.tracks, *key);
 	array_each (filter, &selection->filters)
@@ -57,6 +79,7 @@ selection_free(struct selection *selection)
 	while (selection_drop_label(selection))
 		continue;
 	array_free(&selection->labels);
+	span_choice_set(&selection->span, NULL);
 	free(selection->group);
 	array_free(&selection->tracks);
 	free(selection->site);
@@ -79,7 +102,7 @@ mix_pair(uint64_t hash, int64_t first, int64_t second)
 static uint64_t
 mix_base(uint64_t hash, const struct base_choice *base)
 {
-	hash = mix_pair(hash, base->off, base->scale);
+	hash = mix_pair(hash_mix(hash, base->is_typical), base->off, base->scale);
 	return base->is_range ? mix_pair(hash, base->range.start, base->range.end) : hash;
 }
 
@@ -94,6 +117,15 @@ mix_shape(uint64_t hash, const struct selection *selection)
 	return hash_mix(hash, selection->no_inline);
 }
 
+static uint64_t
+mix_span(uint64_t hash, const struct span_choice *span)
+{
+	array_each (filter, &span->filters)
+		hash = mix_text(hash_mix(hash, filter->drop), filter->pattern);
+	hash = mix_pair(mix_text(hash, span->name), span->band.start, span->band.end);
+	return hash_mix(hash, (uint64_t) span->start);
+}
+
 uint64_t
 selection_hash(const struct selection *selection, unsigned parts)
 {
@@ -106,6 +138,8 @@ selection_hash(const struct selection *selection, unsigned parts)
 			hash = mix_pair(hash_mix(hash, key->kind), key->process, key->id);
 	if (parts & SELECTION_TASK)
 		hash = mix_text(hash_mix(hash, (uint64_t) selection->task), selection->site);
+	if (parts & SELECTION_SPAN)
+		hash = mix_span(hash, &selection->span);
 	if (parts & SELECTION_METRIC)
 		hash = mix_text(hash_mix(hash, selection->idle), selection->metric);
 	if (parts & SELECTION_FILTERS)

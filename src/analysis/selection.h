@@ -21,10 +21,21 @@ enum diff_scale {
 struct base_choice {
 	bool off; /* Nothing, though the trace has a baseline. */
 	bool is_range;
+	bool is_typical; /* The typical spans of the selected name. */
 	struct range range;
 	enum diff_scale scale;
 	bool scale_given; /* On the command line, which thereby asks for a comparison. */
 };
+
+/* Which spans: see spans.h. Once it has a name, only those spans' samples are selected. */
+struct span_choice {
+	char *name;                   /* NULL means any. */
+	struct range band;            /* Of durations. */
+	int64_t start;                /* Of the one span wanted, or NONE. */
+	ARRAY(struct filter) filters; /* On their fields: see event_filter.h. */
+};
+
+#define ANY_DURATION ((struct range){ 0, INT64_MAX })
 
 /* It owns its strings and arrays. */
 struct selection {
@@ -37,6 +48,7 @@ struct selection {
 	ARRAY(struct transform) transforms; /* In order, before the filters. */
 	ARRAY(struct filter) labels;        /* The same on labels: see labels.h. */
 	char *group; /* A label's key, or NULL. Whoever asks a question passes trace_grouped(). */
+	struct span_choice span;
 	struct base_choice base;
 	bool idle;      /* Count idle samples too. */
 	bool no_inline; /* Charge inlined frames to the function that holds them. */
@@ -50,7 +62,8 @@ enum selection_part {
 	SELECTION_METRIC = 1 << 3,  /* `metric` and `idle`. */
 	SELECTION_FILTERS = 1 << 4, /* And `base`. */
 	SELECTION_SHAPE = 1 << 5,   /* `no_inline` and `transforms`. */
-	SELECTION_ALL = (1 << 6) - 1,
+	SELECTION_SPAN = 1 << 6,
+	SELECTION_ALL = (1 << 7) - 1,
 };
 
 /* Everything, in the default metric. */
@@ -58,6 +71,9 @@ struct selection selection_everything(void);
 
 struct selection selection_copy(const struct selection *selection);
 void selection_free(struct selection *selection);
+
+/* Makes `to` a copy of `from`, or with NULL any span. */
+void span_choice_set(struct span_choice *to, const struct span_choice *from);
 
 /* A key under which to cache a result that depends on `parts` alone. */
 uint64_t selection_hash(const struct selection *selection, unsigned parts);

@@ -23,7 +23,8 @@ request_of(const struct query_input *input, const struct progress *progress)
 				       progress,
 				       role == ROLE_NONE ? NULL
 							 : trace_role_type(input->trace, role),
-				       true };
+				       true,
+				       false };
 }
 
 static void *

@@ -1,0 +1,220 @@
+#include "analysis/spans.h"
+
+#include "analysis/event_walk.h"
+
+static const char *const order_names[SPAN_ORDERS] = {
+	[SPANS_BY_TOTAL] = "total", [SPANS_BY_COUNT] = "count", [SPANS_BY_P50] = "p50",
+	[SPANS_BY_P99] = "p99",     [SPANS_BY_MAX] = "max",     [SPANS_BY_NAME] = "name",
+	[SPANS_BY_TIME] = "time",
+};
+
+struct walk {
+	const struct trace *trace;
+	const struct span_choice *choice;
+	string_id name;
+	void (*visit)(void *context, struct event span);
+	void *context;
+};
+
+struct tally {
+	struct span_summary summary;
+	size_t ranked; /* How many of its durations have gone by, shortest first. */
+	int64_t key;
+	const char *text;
+};
+
+struct census {
+	const struct trace *trace;
+	struct map numbers; /* From a name to its tally. */
+	ARRAY(struct tally) tallies;
+	keyed_array durations; /* Each with its tally as the `group`. */
+};
+
+bool
+trace_has_spans(const struct trace *trace)
+{
+	array_each (type, &trace->event_types)
+		if (type_has_spans(type))
+			return true;
+	return false;
+}
+
+const char *
+span_order_name(enum span_order order)
+{
+	return order_names[order];
+}
+
+bool
+span_order_named(const char *name, enum span_order *order, struct error *error)
+{
+	for (enum span_order each = 0; each < SPAN_ORDERS; each++) {
+		if (strcmp(name, order_names[each]) == 0) {
+			*order = each;
+			return true;
+		}
+	}
+	return fail(error, "the orders are total, count, p50, p99, max, name and time");
+}
+
+bool
+span_is_open(const struct trace *trace, struct event span)
+{
+	return event_type_of(trace, span)->is_span &&
+	       event_get(trace, span, SPAN_STATE) == SLICE_OPEN;
+}
+
+static void
+visit_chosen(void *context, struct event span)
+{
+	const struct walk *walk = context;
+	const struct span_choice *choice = walk->choice;
+	int64_t duration = event_get(walk->trace, span, EVENT_DURATION);
+
+	if (duration >= choice->band.start && duration <= choice->band.end &&
+	    (!choice->name || event_name(walk->trace, span) == walk->name) &&
+	    (choice->start == NONE || event_get(walk->trace, span, EVENT_TIME) == choice->start))
+		walk->visit(walk->context, span);
+}
+
+bool
+walk_spans(const struct trace *trace, const struct selection *selection,
+	   void (*visit)(void *context, struct event span), void *context,
+	   const struct progress *progress, struct error *error)
+{
+	const struct span_choice *choice = &selection->span;
+	struct selection borrowed = *selection;
+	struct event_request request = {
+		.trace = trace, .selection = &borrowed, .progress = progress, .spans = true
+	};
+	struct walk walk = { trace, choice, 0, visit, context };
+
+	borrowed.filters.items = choice->filters.items;
+	borrowed.filters.count = choice->filters.count;
+	if (choice->name)
+		walk.name = strings_find(&trace->strings, choice->name);
+	if (choice->name && *choice->name && !walk.name)
+		return true;
+	return walk_events(&request, visit_chosen, &walk, error);
+}
+
+static void
+count_span(void *context, struct event span)
+{
+	struct census *census = context;
+	const struct trace *trace = census->trace;
+	string_id name = event_name(trace, span);
+	size_t number = map_number(&census->numbers, name);
+	int64_t duration = event_get(trace, span, EVENT_DURATION);
+
+	if (number == census->tallies.count)
+		array_push(&census->tallies,
+			   (struct tally){ .summary = { name, 0, 0, NONE, NONE, NONE, NONE, NONE,
+							NONE, INT64_MAX, span },
+					   .text = trace_text(trace, name) });
+
+	struct span_summary *summary = &census->tallies.items[number].summary;
+
+	summary->count++;
+	summary->first = MIN(summary->first, event_get(trace, span, EVENT_TIME));
+	if (span_is_open(trace, span)) {
+		summary->never_exited++;
+		return;
+	}
+	if (duration > summary->max) {
+		summary->max = duration;
+		summary->slowest = span;
+	}
+	summary->min = summary->min == NONE ? duration : MIN(summary->min, duration);
+	if (__builtin_add_overflow(MAX(summary->total, 0), duration, &summary->total))
+		summary->total = INT64_MAX;
+	array_push(&census->durations,
+		   (struct keyed){ .key = (uint64_t) duration, .group = number });
+}
+
+static void
+find_percentiles(struct census *census, const struct progress *progress)
+{
+	int64_t least = INT64_MAX;
+
+	array_each (item, &census->durations)
+		least = MIN(least, (int64_t) item->key);
+	sort_keys(&(struct event_request){ .progress = progress }, &census->durations);
+	array_each (item, &census->durations) {
+		struct tally *tally = &census->tallies.items[item->group];
+		struct span_summary *summary = &tally->summary;
+		size_t ended = summary->count - summary->never_exited;
+		size_t below = 100 * tally->ranked++;
+
+		/* Sorting may have moved the keys down. */
+		int64_t duration = least + (int64_t) (item->key - census->durations.items->key);
+
+		summary->p50 = below < 50 * ended ? duration : summary->p50;
+		summary->p90 = below < 90 * ended ? duration : summary->p90;
+		summary->p99 = below < 99 * ended ? duration : summary->p99;
+	}
+}
+
+static int64_t
+sort_key(const struct span_summary *summary, enum span_order order)
+{
+	const int64_t keys[SPAN_ORDERS] = {
+		[SPANS_BY_TOTAL] = summary->total, [SPANS_BY_COUNT] = (int64_t) summary->count,
+		[SPANS_BY_P50] = summary->p50,     [SPANS_BY_P99] = summary->p99,
+		[SPANS_BY_MAX] = summary->max,     [SPANS_BY_TIME] = ~summary->first,
+	};
+
+	return keys[order];
+}
+
+static int
+compare_tallies(const void *first, const void *second)
+{
+	const struct tally *a = first, *b = second;
+
+	return a->key != b->key ? COMPARE(b->key, a->key) : strcmp(a->text, b->text);
+}
+
+struct span_names *
+span_names_new(const struct trace *trace, const struct selection *selection, enum span_order order,
+	       const struct progress *progress, struct error *error)
+{
+	struct census census = { .trace = trace };
+	struct span_names *names = NULL;
+	bool done = walk_spans(trace, selection, count_span, &census, progress, error);
+
+	if (done)
+		find_percentiles(&census, progress);
+	if (done && !is_cancelled(progress)) {
+		names = allocate(1, sizeof(*names) + census.tallies.count * sizeof(*names->rows));
+		array_each (tally, &census.tallies)
+			tally->key = sort_key(&tally->summary, order);
+		array_sort(&census.tallies, compare_tallies);
+		array_each (tally, &census.tallies) {
+			names->rows[names->count++] = tally->summary;
+			names->spans += tally->summary.count;
+		}
+	}
+	array_free(&census.durations);
+	array_free(&census.tallies);
+	map_free(&census.numbers);
+	return names;
+}
+
+struct event_list *
+span_list_new(const struct trace *trace, const struct selection *selection, enum span_order order,
+	      const struct progress *progress, struct error *error)
+{
+	struct event_request request = {
+		.trace = trace,
+		.order = order == SPANS_BY_TIME ? EVENTS_BY_TIME : EVENTS_BY_DURATION,
+		.progress = progress,
+	};
+	keyed_array all = { 0 };
+	struct event_list *list = NULL;
+
+	if (walk_spans(trace, selection, collect_event, &all, progress, error))
+		list = list_events(&request, &all);
+	array_free(&all);
+	return list;
+}
