@@ -3,6 +3,7 @@
 #include "analysis/diff.h"
 #include "analysis/labels.h"
 #include "base/regex.h"
+#include "ui/explorer.h"
 
 #include <getopt.h>
 
@@ -31,6 +32,7 @@ enum option_id {
 	OPTION_OUTPUT,
 	OPTION_FORCE,
 	OPTION_SET,
+	OPTION_DO,
 	OPTION_MAX_MEMORY,
 	OPTION_SYMFS,
 	OPTION_MAP_SOURCE,
@@ -82,6 +84,7 @@ static const struct {
 			    NULL },
 	[OPTION_FORCE] = { "force", NULL, "overwrite that file if it exists (export)", NULL },
 	[OPTION_SET] = { "set", "NAME=VALUE", "change a setting", "Other options" },
+	[OPTION_DO] = { "do", "COMMAND", "run this : command as the explorer starts", NULL },
 	[OPTION_MAX_MEMORY] = { "max-memory", "SIZE",
 				"the memory budget; by default half of what is free", NULL },
 	[OPTION_SYMFS] = { "symfs", "DIR", "look for the recorded binaries under DIR", NULL },
@@ -215,6 +218,9 @@ apply(struct arguments *arguments, enum option_id option, const char *value, str
 		break;
 	case OPTION_SET:
 		return settings_assign(&selection->settings, value, error);
+	case OPTION_DO:
+		array_push(&selection->commands, value);
+		return check_start_command(value, error);
 	case OPTION_MAX_MEMORY:
 		return (parse_bytes(value, &arguments->max_memory) && arguments->max_memory > 0) ||
 		       fail(error, "'%s' is not a size, such as 512M", value);
@@ -308,6 +314,8 @@ check_command(const struct arguments *arguments, struct error *error)
 		return fail(error, "%s does not take --to, --output or --force", name);
 	if ((flags & COMMAND_EXPORTS) && (arguments->json || arguments->limit != NONE))
 		return fail(error, "%s does not take --json or --limit", name);
+	if (command && arguments->selection.commands.count > 0)
+		return fail(error, "%s does not take --do", name);
 	if (!command && arguments->limit != NONE)
 		return fail(error, "%s does not take --limit", name);
 	return !command || !command->check || command->check(&arguments->options, error);
@@ -337,5 +345,6 @@ arguments_free(struct arguments *arguments)
 	array_free(&arguments->selection.workers);
 	array_free(&arguments->selection.filters);
 	array_free(&arguments->selection.labels);
+	array_free(&arguments->selection.commands);
 	array_free(&arguments->selection.transforms);
 }

@@ -69,11 +69,12 @@ choose_output(const struct arguments *arguments, const struct command *command)
 }
 
 static bool
-answer(const struct arguments *arguments, const struct command *command, const struct trace *trace,
-       struct error *error)
+answer(const struct arguments *arguments, const struct command *command,
+       const struct load_request *request, const struct trace *trace, struct error *error)
 {
 	struct selection selection;
 	struct report report = {
+		.request = request,
 		.trace = trace,
 		.selection = &selection,
 		.settings = &arguments->selection.settings,
@@ -109,7 +110,7 @@ run_command(const struct arguments *arguments, const struct command *command,
 	if (trace) {
 		array_each (notice, &trace->notices)
 			print_notice("%s", *notice);
-		if (answer(arguments, command, trace, &error))
+		if (answer(arguments, command, request, trace, &error))
 			status = trace->integrity == TRACE_PARTIAL ? STATUS_PARTIAL : STATUS_DONE;
 	}
 	if (status == STATUS_FAILED)

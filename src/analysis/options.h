@@ -21,7 +21,9 @@ struct selection_options {
 	bool scale_given;
 	ARRAY(const char *) transforms;
 	bool idle, no_inline;
-	bool inverted; /* No part of the selection: how the explorer starts. */
+	/* No part of the selection: how the explorer starts, and the `:` commands that it runs. */
+	bool inverted;
+	ARRAY(const char *) commands;
 	struct settings settings;
 };
 

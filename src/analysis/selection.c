@@ -196,6 +196,16 @@ track_label(const struct trace *trace, const struct track *track)
 	return label;
 }
 
+struct figure
+track_address(struct track_key key)
+{
+	struct figure address;
+
+	snprintf(address.text, sizeof(address.text), "%" PRId64 "/%s%" PRId64, key.process,
+		 key.kind == TRACK_WORKER ? "w" : "", key.id);
+	return address;
+}
+
 static bool
 is_called(const struct trace *trace, const struct track *track, const char *word)
 {
@@ -203,6 +213,7 @@ is_called(const struct trace *trace, const struct track *track, const char *word
 	int64_t id = strtoll(word, &end, 10);
 
 	return (!*end && id == track->key.id) ||
+	       (*end == '/' && strcmp(word, track_address(track->key).text) == 0) ||
 	       strcmp(word, track_label(trace, track).text) == 0 ||
 	       strcmp(word, trace_text(trace, track->name)) == 0;
 }

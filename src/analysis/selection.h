@@ -92,7 +92,10 @@ const struct metric *selection_metric(const struct selection *selection, const s
 /* The short name of a track: "w3" for a worker, else the thread's name and id; "-" for NULL. */
 struct figure track_label(const struct trace *trace, const struct track *track);
 
-/* Adds the tracks that a comma-separated list names, by id ("3"), label ("w3") or thread name. */
+/* What names a track and no other: its process and id, as "0/w3" or "812/815". */
+struct figure track_address(struct track_key key);
+
+/* Adds the tracks that a comma-separated list names, by id ("3"), label, address or thread name. */
 bool selection_add_tracks(struct selection *selection, const struct trace *trace, const char *list,
 			  struct error *error);
 

@@ -69,6 +69,26 @@ format_duration(int64_t nanoseconds)
 }
 
 struct figure
+format_exact_duration(int64_t nanoseconds)
+{
+	const struct scale *scale = time_scales;
+	struct figure figure;
+	int decimals = 0;
+
+	for (; decimals < 9 && nanoseconds >= scale[1].size; decimals += 3)
+		scale++;
+
+	int size = snprintf(figure.text, sizeof(figure.text), "%" PRId64 ".%0*" PRId64,
+			    nanoseconds / scale->size, decimals, nanoseconds % scale->size);
+
+	while (figure.text[size - 1] == '0')
+		size--;
+	size -= figure.text[size - 1] == '.';
+	snprintf(figure.text + size, sizeof(figure.text) - (size_t) size, "%s", scale->name);
+	return figure;
+}
+
+struct figure
 format_bytes(double bytes)
 {
 	return format_scaled(bytes, byte_scales, COUNT_OF(byte_scales));

@@ -29,6 +29,9 @@ const char *unit_name(enum unit unit);
 /* Three significant digits: "179 ms", "8.96 us", "4.71 s"; long ones as "2m 05s", "1h 02m". */
 struct figure format_duration(int64_t nanoseconds);
 
+/* The shortest text from which parse_duration() makes the same, which must not be negative. */
+struct figure format_exact_duration(int64_t nanoseconds);
+
 /* Three significant digits, in powers of 1024: "512 B", "1.50 MiB". */
 struct figure format_bytes(double bytes);
 

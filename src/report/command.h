@@ -4,6 +4,7 @@
 
 #include "analysis/selection.h"
 #include "analysis/settings.h"
+#include "formats/load.h"
 #include "report/rows.h"
 
 /* The options that only some commands take. */
@@ -18,6 +19,7 @@ struct command_options {
 
 /* What a command is asked. */
 struct report {
+	const struct load_request *request; /* For link.h. */
 	const struct trace *trace;
 	const struct selection *selection;
 	const struct settings *settings;

@@ -24,6 +24,9 @@ enum action_flag {
 	TAKES_LETTER = 1 << 0, /* Its argument is the next key. */
 	/* It reads no pane's result, so it need not wait for one that is being worked out. */
 	AT_ONCE = 1 << 1,
+	/* It reaches outside the explorer, or could make a key do so. A command line may have been
+	 * pasted from anywhere, so --do refuses it. */
+	BY_HAND = 1 << 2,
 };
 
 enum action {

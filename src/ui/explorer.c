@@ -6,6 +6,7 @@
 #include "ui/events.h"
 #include "ui/frame.h"
 #include "ui/loading.h"
+#include "ui/script.h"
 
 /* How long a frame waits for results just asked for, rather than show the old ones for an instant.
  */
@@ -22,12 +23,16 @@ enum {
 
 /* Feeds the shell until the keys run out, or it must wait. */
 static void
-take_keys(struct shell *shell, struct input *input, bool *probed)
+take_keys(struct shell *shell, struct script *script, struct input *input, bool *probed)
 {
 	struct key key;
 
-	while ((shell_resume(shell) || input_skip_to(input, "<C-c>")) && !shell->quitting &&
-	       input_take(input, &key)) {
+	for (bool ready; ((ready = shell_resume(shell)) || input_skip_to(input, "<C-c>")) &&
+			 !shell->quitting;) {
+		if (ready && script_step(script, shell))
+			continue;
+		if (!input_take(input, &key))
+			break;
 		if (key_is(&key, PROBE))
 			*probed = true;
 		else
@@ -36,14 +41,14 @@ take_keys(struct shell *shell, struct input *input, bool *probed)
 }
 
 static void
-run(struct shell *shell, struct input *input)
+run(struct shell *shell, struct script *script, struct input *input)
 {
 	struct terminal *terminal = shell->terminal;
 	bool testing = getenv("TRAWL_TEST"), probed = true;
 	int64_t deadline, due = 0; /* When a frame that has been put off must be drawn. */
 
 	do {
-		take_keys(shell, input, &probed);
+		take_keys(shell, script, input, &probed);
 		if (shell->quitting)
 			return;
 		shell_settle(shell);
@@ -81,6 +86,8 @@ explore(const struct load_request *request, const struct selection_options *opti
 	struct input input;
 	struct error error;
 	struct shell shell;
+	struct script script = { .lines = options->commands.items,
+				 .count = options->commands.count };
 
 	if (!terminal_open(&terminal, &error))
 		return report_failure(&error);
@@ -92,7 +99,7 @@ explore(const struct load_request *request, const struct selection_options *opti
 	if (good) {
 		shell_init(&shell, &terminal, trace, &options->settings, &selection);
 		shell.session.state.inverted = options->inverted;
-		run(&shell, &input);
+		run(&shell, &script, &input);
 		shell_free(&shell);
 	}
 	terminal_close(&terminal);

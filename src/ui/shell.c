@@ -134,6 +134,12 @@ accept_line(struct shell *shell, char sign, const char *line)
 	free(words);
 }
 
+void
+shell_command(struct shell *shell, const char *line)
+{
+	accept_line(shell, ':', line);
+}
+
 static void
 prompt_key(struct shell *shell, const struct key *key)
 {

@@ -41,6 +41,9 @@ bool shell_resume(struct shell *shell);
 /* Takes one key. C-c may be given when the shell is not ready. */
 void shell_key(struct shell *shell, const struct key *key);
 
+/* Takes a line as if it had been typed after `:`. The shell must be ready. */
+void shell_command(struct shell *shell, const char *line);
+
 /* Does what was put off while keys were arriving. Call before drawing. */
 void shell_settle(struct shell *shell);
 
