@@ -424,6 +424,9 @@ slice_end(const struct table *slices, size_t row)
 	return table_get(slices, SLICE_START, row) + table_get(slices, SLICE_DURATION, row);
 }
 
+/* What the names in a stack say that it waited for; WAIT_FOR_OTHER if nothing. */
+enum wait_reason stack_wait_reason(const struct trace *trace, stack_id stack);
+
 /* A wait's length up to its wake, or all of it if none was seen. */
 static inline int64_t
 wait_asleep(const struct table *waits, size_t row)

@@ -17,7 +17,8 @@ static const struct {
 	{ WAIT_FOR_LOCK,
 	  { "lll_lock", "mutex_lock", "pthread_rwlock", "rwsem_down", "futex_lock_pi",
 	    "lock_contended", "read_contended", "write_contended", "lock_slow", "fcntl_setlk",
-	    "sys_flock", "ObjectMonitor::enter" } },
+	    "sys_flock", "ObjectMonitor::enter", "Mutex>::lock", "Mutex::lock",
+	    "lock_exclusive_slow", "lock_shared_slow" } },
 	{ WAIT_FOR_TIMER, { "nanosleep" } },
 	{ WAIT_IDLE,
 	  { "pthread_cond_",
@@ -78,8 +79,8 @@ has_name_with(const struct trace *trace, stack_id stack, const char *const *part
 	return false;
 }
 
-static enum wait_reason
-reason_in_names(const struct trace *trace, stack_id stack)
+enum wait_reason
+stack_wait_reason(const struct trace *trace, stack_id stack)
 {
 	for (size_t i = 0; i < COUNT_OF(signs); i++)
 		if (has_name_with(trace, stack, signs[i].parts))
@@ -152,7 +153,7 @@ explain(const struct judge *judge, struct habit *habit)
 	uint8_t *named = &judge->named[habit->stack];
 
 	if (!*named)
-		*named = (uint8_t) (reason_in_names(trace, habit->stack) + 1);
+		*named = (uint8_t) (stack_wait_reason(trace, habit->stack) + 1);
 	habit->reason = *named - 1;
 	if (habit->reason == WAIT_FOR_OTHER && habit->lengths.count >= FEWEST_FOR_GUESS) {
 		if (habit->time_ended_by_peers > habit->time / 2 &&
