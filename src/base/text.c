@@ -63,6 +63,46 @@ text_append(struct buffer *out, const char *text)
 	buffer_append(out, run, (size_t) (text - run));
 }
 
+/* The end of as many whole words as fit in `room` cells, or else of as many characters. */
+static const char *
+line_end(const char *text, int room)
+{
+	const char *end = text, *last_blank = NULL;
+
+	while (*end) {
+		const char *next = end;
+
+		if (*end == ' ')
+			last_blank = end;
+		room -= text_next(&next).width;
+		if (room < 0 && end > text)
+			return last_blank ? last_blank : end;
+		end = next;
+	}
+	return end;
+}
+
+void
+text_wrap(struct buffer *out, const char *lead, const char *text, int width)
+{
+	struct buffer safe = { 0 };
+	int indent = text_width(lead);
+
+	text_append(&safe, text);
+	buffer_add(out, lead);
+	for (const char *line = buffer_text(&safe), *end;; line = end) {
+		end = line_end(line += strspn(line, " "), width - indent);
+		while (end > line && end[-1] == ' ')
+			end--;
+		buffer_append(out, line, (size_t) (end - line));
+		buffer_add(out, "\n");
+		if (!end[strspn(end, " ")])
+			break;
+		buffer_printf(out, "%*s", indent, "");
+	}
+	buffer_free(&safe);
+}
+
 bool
 starts_with(const char *text, const char *prefix)
 {

@@ -22,6 +22,10 @@ int text_width(const char *text);
 /* Appends the safe form of `text`. */
 void text_append(struct buffer *out, const char *text);
 
+/* Appends `lead` as it is, then the safe form of `text` as lines of at most `width` cells, each
+ * under the first and ending in a newline. Only a word too long for any line is split. */
+void text_wrap(struct buffer *out, const char *lead, const char *text, int width);
+
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
 

@@ -1,6 +1,7 @@
 #include "io/json_writer.h"
 
 #include "base/memory.h"
+#include "base/table.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -137,4 +138,31 @@ json_number(struct json *json, double value)
 	else
 		yajl_gen_number(json->generator, digits,
 				(size_t) snprintf(digits, sizeof(digits), "%.15g", value));
+}
+
+void
+json_put_text(struct json *json, const char *key, const char *text)
+{
+	json_string(json, key);
+	if (text)
+		json_string(json, text);
+	else
+		json_null(json);
+}
+
+void
+json_put_integer(struct json *json, const char *key, int64_t value)
+{
+	json_string(json, key);
+	if (value == NONE)
+		json_null(json);
+	else
+		json_integer(json, value);
+}
+
+void
+json_put_number(struct json *json, const char *key, double value)
+{
+	json_string(json, key);
+	json_number(json, value);
 }

@@ -33,4 +33,9 @@ void json_null(struct json *json);
 /* A whole value is written as an integer, and one that is not finite as null. */
 void json_number(struct json *json, double value);
 
+/* A key and its value. A text that is NULL and an integer that is NONE are null. */
+void json_put_text(struct json *json, const char *key, const char *text);
+void json_put_integer(struct json *json, const char *key, int64_t value);
+void json_put_number(struct json *json, const char *key, double value);
+
 #endif

@@ -21,3 +21,13 @@ command_find(const char *name)
 			return command;
 	return NULL;
 }
+
+struct selection
+command_selection(const struct report *report)
+{
+	struct selection selection = *report->selection;
+
+	selection.base.off |=
+		!selection.base.is_range && !report->trace->baseline && !selection.base.scale_given;
+	return selection;
+}

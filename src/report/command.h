@@ -54,6 +54,10 @@ extern const struct command command_table[];
 /* NULL if there is no such command. */
 const struct command *command_find(const char *name);
 
+/* The selection for a profile, which borrows from the report's. A command compares only when it is
+ * told to, even if the file holds a "before". */
+struct selection command_selection(const struct report *report);
+
 bool report_info(const struct report *report, struct error *error);
 bool report_top(const struct report *report, struct error *error);
 bool report_tree(const struct report *report, struct error *error);

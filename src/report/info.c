@@ -54,23 +54,6 @@ summarise(const struct report *report, struct summary *summary, struct error *er
 }
 
 static void
-put_text(struct json *json, const char *key, const char *text)
-{
-	json_string(json, key);
-	json_string(json, text);
-}
-
-static void
-put_integer(struct json *json, const char *key, int64_t value)
-{
-	json_string(json, key);
-	if (value == NONE)
-		json_null(json);
-	else
-		json_integer(json, value);
-}
-
-static void
 put_texts(struct json *json, const char *key, char *const *texts, size_t count)
 {
 	json_string(json, key);
@@ -93,7 +76,7 @@ put_metrics(struct json *json, const struct trace *trace, const double *totals)
 	open_member(json, "metrics");
 	array_each (metric, &trace->metrics) {
 		open_member(json, trace_text(trace, metric->name));
-		put_text(json, "unit", unit_name(metric->unit));
+		json_put_text(json, "unit", unit_name(metric->unit));
 		json_string(json, "total");
 		json_number(json, *totals++);
 		json_close_object(json);
@@ -125,10 +108,10 @@ put_tracks(struct json *json, const struct trace *trace)
 	json_open_array(json);
 	array_each (track, &trace->tracks) {
 		json_open_object(json);
-		put_text(json, "kind", track->key.kind == TRACK_WORKER ? "worker" : "thread");
-		put_integer(json, "id", track->key.id);
-		put_text(json, "name", trace_text(trace, track->name));
-		put_text(json, "group", trace_text(trace, track->group));
+		json_put_text(json, "kind", track->key.kind == TRACK_WORKER ? "worker" : "thread");
+		json_put_integer(json, "id", track->key.id);
+		json_put_text(json, "name", trace_text(trace, track->name));
+		json_put_text(json, "group", trace_text(trace, track->group));
 		json_close_object(json);
 	}
 	json_close_array(json);
@@ -141,9 +124,9 @@ put_event_types(struct json *json, const struct trace *trace)
 	json_open_array(json);
 	array_each (type, &trace->event_types) {
 		json_open_object(json);
-		put_text(json, "name", trace_text(trace, type->name));
-		put_text(json, "kind", type->is_span ? "span" : "event");
-		put_integer(json, "count", (int64_t) type->rows.count);
+		json_put_text(json, "name", trace_text(trace, type->name));
+		json_put_text(json, "kind", type->is_span ? "span" : "event");
+		json_put_integer(json, "count", (int64_t) type->rows.count);
 		json_string(json, "fields");
 		json_open_array(json);
 		array_each (field, &type->fields)
@@ -160,28 +143,28 @@ write_json(FILE *stream, const struct trace *trace, const struct summary *summar
 	struct json *json = json_begin(stream, JSON_INDENTED);
 
 	json_open_object(json);
-	put_text(json, "format", trace->format);
+	json_put_text(json, "format", trace->format);
 	json_string(json, "complete");
 	json_boolean(json, trace->integrity == TRACE_WHOLE);
-	put_integer(json, "start_unix_ns", trace_wall_time(trace, trace->start));
-	put_integer(json, "duration_ns", trace_duration(trace));
+	json_put_integer(json, "start_unix_ns", trace_wall_time(trace, trace->start));
+	json_put_integer(json, "duration_ns", trace_duration(trace));
 	put_texts(json, "files", trace->files.items, trace->files.count);
-	put_integer(json, "skipped_files", (int64_t) trace->skipped_files);
+	json_put_integer(json, "skipped_files", (int64_t) trace->skipped_files);
 	put_texts(json, "notices", trace->notices.items, trace->notices.count);
-	put_integer(json, "tasks", (int64_t) trace->tasks.count);
-	put_integer(json, "spans", (int64_t) summary->spans);
+	json_put_integer(json, "tasks", (int64_t) trace->tasks.count);
+	json_put_integer(json, "spans", (int64_t) summary->spans);
 	put_metrics(json, trace, summary->totals);
 	open_member(json, "events");
 	array_each (record, &trace->records)
-		put_integer(json, trace_text(trace, record->name), (int64_t) record->count);
+		json_put_integer(json, trace_text(trace, record->name), (int64_t) record->count);
 	json_close_object(json);
 	put_labels(json, trace, &summary->labels);
 	put_tracks(json, trace);
 	put_event_types(json, trace);
 	open_member(json, "properties");
 	array_each (property, &trace->properties)
-		put_text(json, trace_text(trace, property->key),
-			 trace_text(trace, property->value));
+		json_put_text(json, trace_text(trace, property->key),
+			      trace_text(trace, property->value));
 	json_close_object(json);
 	json_close_object(json);
 	json_end(json);

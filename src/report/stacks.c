@@ -15,12 +15,9 @@ enum {
 static bool
 start_profile(struct profile *profile, const struct report *report, bool flat, struct error *error)
 {
-	struct selection selection = *report->selection;
+	struct selection selection = command_selection(report);
 	struct buffer why = { 0 };
 
-	/* A command compares only when it is told to, even if the file holds a "before". */
-	selection.base.off |=
-		!selection.base.is_range && !report->trace->baseline && !selection.base.scale_given;
 	if (flat ? !profile_init_flat(profile, report->trace, &selection, error)
 		 : !profile_init(profile, report->trace, NULL, &selection, NULL, error))
 		return false;

@@ -43,6 +43,26 @@ TEST(an_ascii_locale_gets_only_ascii)
 	check("caf\u00e9\233", "caf???", 6);
 }
 
+static void
+check_wrap(const char *text, const char *wanted)
+{
+	struct buffer out = { 0 };
+
+	text_wrap(&out, "- ", text, 8);
+	assert_string_equal(buffer_text(&out), wanted);
+	buffer_free(&out);
+}
+
+TEST(paragraphs_wrap_by_cells_under_their_lead)
+{
+	assert_non_null(setlocale(LC_CTYPE, "C.UTF-8"));
+	check_wrap("", "- \n");
+	check_wrap("ab cde ", "- ab cde\n");
+	check_wrap("ab cdef\ng", "- ab\n  cdef g\n");
+	check_wrap("abcdefgh\033", "- abcdef\n  gh?\n");
+	check_wrap("\u65e5\u672c abc", "- \u65e5\u672c\n  abc\n");
+}
+
 TEST(affixes_and_base_names)
 {
 	assert_true(starts_with("abc", "ab") && !starts_with("ab", "abc"));
@@ -58,6 +78,7 @@ main(void)
 		cmocka_unit_test(ordinary_text_is_kept),
 		cmocka_unit_test(nothing_is_left_for_a_terminal_to_obey),
 		cmocka_unit_test(an_ascii_locale_gets_only_ascii),
+		cmocka_unit_test(paragraphs_wrap_by_cells_under_their_lead),
 		cmocka_unit_test(affixes_and_base_names),
 	};
 
