@@ -19,7 +19,7 @@ explain_point(const struct point_context *context, const struct point *point)
 			      .evidence = selection_everything() };
 	struct claim why = { CLAIM_WHY, .evidence = selection_everything() };
 
-	burst_sentence(context, &(struct burst){ *point, 1, point->range }, &what.text);
+	point_sentence(context, point, &what.text);
 	point_select(context, point, &what.evidence);
 	array_push(&explanation.claims, what);
 	buffer_add(&why.text, "It was ");

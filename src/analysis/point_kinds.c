@@ -54,27 +54,26 @@ is_mostly_off_cpu(const struct table *actives, size_t row, const struct settings
 }
 
 /* Whatever was running when the recording stopped is unfinished, however brief. */
-static bool
-is_brief(const struct point_context *context, const struct point *point)
+static int64_t
+as_long_poll(UNUSED const struct track *track, const struct settings *settings)
 {
-	return point->value <= context->settings->long_poll;
+	return settings->long_poll;
 }
 
 /* A thread's wait for a CPU is no worse after a wake than after a preemption. */
-static bool
-is_brief_for_thread(const struct point_context *context, const struct point *point)
+static int64_t
+as_preemption(const struct track *track, const struct settings *settings)
 {
-	return track_is_switched(point->track) && point->value <= context->settings->preempted;
+	return track_is_switched(track) ? settings->preempted : -1;
 }
 
 /* A task woken before its first poll has waited only once. */
 static bool
-is_minor_wake_delay(const struct point_context *context, const struct point *point)
+is_spawn_delay(const struct point_context *context, const struct point *point)
 {
 	int64_t delay = table_get(track_runs(point->track), POLL_SPAWN_DELAY, point->row);
 
-	return (delay >= point->value && delay > context->settings->spawn_delay) ||
-	       is_brief_for_thread(context, point);
+	return delay >= point->value && delay > context->settings->spawn_delay;
 }
 
 /* A poll that blocks takes its worker off the CPU, and the poll says more. */
@@ -152,6 +151,7 @@ const struct point_kind point_kinds[POINT_KINDS] = {
 		.gate = SLICE_DURATION,
 		.value = SLICE_DURATION,
 		.threshold = THRESHOLD(long_poll),
+		.alarm = 10 * MILLISECOND,
 		.accepts = is_complete,
 		.describe = describe_poll,
 		.select = select_slice,
@@ -167,7 +167,8 @@ const struct point_kind point_kinds[POINT_KINDS] = {
 		.gate = SLICE_DURATION,
 		.value = SLICE_DURATION,
 		.threshold = THRESHOLD(unfinished_poll),
-		.is_redundant = is_brief,
+		.alarm = 10 * MILLISECOND,
+		.merged_threshold = as_long_poll,
 		.describe = describe_poll,
 		.select = select_slice,
 	},
@@ -181,9 +182,10 @@ const struct point_kind point_kinds[POINT_KINDS] = {
 		.gate = POLL_WAKE_DELAY,
 		.value = POLL_WAKE_DELAY,
 		.threshold = THRESHOLD(wake_delay),
+		.alarm = 5 * MILLISECOND,
 		.place = PLACE_BEFORE,
-		.is_redundant = is_minor_wake_delay,
-		.bursts_across_sites = true,
+		.is_redundant = is_spawn_delay,
+		.merged_threshold = as_preemption,
 		.describe = describe_wait,
 		.select = select_wait,
 	},
@@ -197,9 +199,9 @@ const struct point_kind point_kinds[POINT_KINDS] = {
 		.gate = POLL_SPAWN_DELAY,
 		.value = POLL_SPAWN_DELAY,
 		.threshold = THRESHOLD(spawn_delay),
+		.alarm = 5 * MILLISECOND,
 		.place = PLACE_BEFORE,
-		.is_redundant = is_brief_for_thread,
-		.bursts_across_sites = true,
+		.merged_threshold = as_preemption,
 		.describe = describe_wait,
 		.select = select_wait,
 	},
@@ -213,6 +215,7 @@ const struct point_kind point_kinds[POINT_KINDS] = {
 		.gate = PARK_WAIT,
 		.value = PARK_WAIT,
 		.threshold = THRESHOLD(sched),
+		.alarm = 5 * MILLISECOND,
 		.accepts = is_complete,
 		.place = PLACE_AT_END,
 		.describe = describe_sched_wait,
@@ -228,6 +231,7 @@ const struct point_kind point_kinds[POINT_KINDS] = {
 		.gate = SLICE_DURATION,
 		.value = ACTIVE_OFF_CPU,
 		.threshold = THRESHOLD(off_cpu_active),
+		.alarm = 10 * MILLISECOND,
 		.accepts = is_mostly_off_cpu,
 		.is_redundant = is_due_to_long_polls,
 		.describe = describe_active,
@@ -270,6 +274,7 @@ const struct point_kind point_kinds[POINT_KINDS] = {
 		.gate = WAIT_EXCESS,
 		.value = WAIT_EXCESS,
 		.threshold = THRESHOLD(long_wait),
+		.alarm = 100 * MILLISECOND,
 		.describe = describe_long_wait,
 		.select = select_slice,
 	},
@@ -283,6 +288,7 @@ const struct point_kind point_kinds[POINT_KINDS] = {
 		.gate = SLICE_DURATION,
 		.value = SLICE_DURATION,
 		.threshold = THRESHOLD(preempted),
+		.alarm = 100 * MILLISECOND,
 		.accepts = is_complete,
 		.describe = describe_preemption,
 		.select = select_every_track,
@@ -294,6 +300,7 @@ const struct point_kind point_kinds[POINT_KINDS] = {
 		.unit = UNIT_NANOSECONDS,
 		.is_stall = true,
 		.threshold = THRESHOLD(lock_wait),
+		.alarm = 100 * MILLISECOND,
 		.derive = derive_wait_sums,
 		.describe = describe_wait_sum,
 		.select = select_wait_sum,
@@ -305,6 +312,7 @@ const struct point_kind point_kinds[POINT_KINDS] = {
 		.unit = UNIT_NANOSECONDS,
 		.is_stall = true,
 		.threshold = THRESHOLD(sleep),
+		.alarm = 100 * MILLISECOND,
 		.derive = derive_wait_sums,
 		.describe = describe_wait_sum,
 		.select = select_wait_sum,
@@ -316,6 +324,7 @@ const struct point_kind point_kinds[POINT_KINDS] = {
 		.unit = UNIT_NANOSECONDS,
 		.is_stall = true,
 		.threshold = THRESHOLD(io_wait),
+		.alarm = 100 * MILLISECOND,
 		.derive = derive_wait_sums,
 		.describe = describe_wait_sum,
 		.select = select_wait_sum,
@@ -330,6 +339,7 @@ const struct point_kind point_kinds[POINT_KINDS] = {
 		.gate = SLICE_DURATION,
 		.value = SLICE_DURATION,
 		.threshold = THRESHOLD(long_task),
+		.alarm = 100 * MILLISECOND,
 		.is_redundant = is_start_up,
 		.describe = describe_long_task,
 		.select = select_slice,
@@ -355,6 +365,7 @@ const struct point_kind point_kinds[POINT_KINDS] = {
 		.unit = UNIT_NANOSECONDS,
 		.is_stall = true,
 		.threshold = THRESHOLD(gc_pause),
+		.alarm = 50 * MILLISECOND,
 		.derive = derive_pauses,
 		.describe = describe_pause,
 		.select = select_slice,
@@ -366,6 +377,7 @@ const struct point_kind point_kinds[POINT_KINDS] = {
 		.unit = UNIT_NANOSECONDS,
 		.is_stall = true,
 		.threshold = THRESHOLD(compile_pause),
+		.alarm = 100 * MILLISECOND,
 		.derive = derive_pauses,
 		.describe = describe_pause,
 		.select = select_slice,

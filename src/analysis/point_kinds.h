@@ -101,8 +101,11 @@ struct point_kind {
 	 * story or it is no stall. May be NULL. */
 	bool (*is_redundant)(const struct point_context *context, const struct point *point);
 
-	/* Whether points of different spawn sites can be one burst, as their cause is elsewhere. */
-	bool bursts_across_sites;
+	/* A higher threshold for the merged list, which spares reading the rows. May be NULL. */
+	int64_t (*merged_threshold)(const struct track *track, const struct settings *settings);
+
+	/* An episode that such a point leads is an alarm if its value exceeds this. 0 is never. */
+	int64_t alarm;
 
 	/* See point_story.h. */
 	void (*describe)(const struct point_context *context, const struct point *point,

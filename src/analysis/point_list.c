@@ -6,51 +6,23 @@
 
 #include <inttypes.h>
 
-static bool
-next_row(struct point_search *search, bool grouped, struct burst *burst)
-{
-	if (grouped)
-		return point_search_next_burst(search, burst);
-	if (!point_search_next(search, &burst->worst))
-		return false;
-	burst->count = 1;
-	burst->range = burst->worst.range;
-	return true;
-}
-
-static int
-compare_times(const void *first, const void *second)
-{
-	const struct point_row *a = first, *b = second;
-
-	return point_compare(&a->burst.worst, &b->burst.worst, POINTS_BY_TIME);
-}
-
 struct point_list *
 point_list_new(const struct point_request *request, size_t limit, struct error *error)
 {
-	struct point_request searched = *request;
-	bool grouped = !request->kind;
-
-	if (grouped)
-		searched.order = POINTS_WORST_FIRST;
-
-	struct point_search *search = point_search_new(&searched, error);
+	struct point_search *search = point_search_new(request, error);
 
 	if (!search)
 		return NULL;
 
 	struct point_list *list = allocate(1, sizeof(*list));
-	struct burst burst;
+	struct point point;
 
-	while ((list->more = next_row(search, grouped, &burst)) && list->rows.count < limit) {
+	while ((list->more = point_search_next(search, &point)) && list->rows.count < limit) {
 		struct buffer description = { 0 };
 
-		burst_describe(&request->context, &burst, &description);
-		array_push(&list->rows, (struct point_row){ burst, buffer_take(&description) });
+		point_describe(&request->context, &point, &description);
+		array_push(&list->rows, (struct point_row){ point, buffer_take(&description) });
 	}
-	if (searched.order != request->order)
-		array_sort(&list->rows, compare_times);
 	if (is_cancelled(request->progress) || !point_search_check(search, error)) {
 		point_list_free(list);
 		list = NULL;
@@ -120,12 +92,11 @@ add_samples(const struct point_context *context, const struct point *point, stru
 }
 
 void
-burst_details(const struct point_context *context, const struct burst *burst, struct buffer *out)
+point_details(const struct point_context *context, const struct point *point, struct buffer *out)
 {
 	const struct trace *trace = context->trace;
-	const struct point *point = &burst->worst;
 
-	burst_sentence(context, burst, out);
+	point_sentence(context, point, out);
 	buffer_printf(out, "\n\n%-10s%s: %s\n", "Kind", point->kind->name, point->kind->help);
 	if (point->affected && point->value != NONE)
 		buffer_printf(out, "%-10s%s in %s, with its inlined copies and native calls\n",
@@ -136,8 +107,6 @@ burst_details(const struct point_context *context, const struct burst *burst, st
 			      format_value(point->kind->unit, (double) point->value).text,
 			      point->value, unit_name(point->kind->unit));
 	add_range(context, "Time", point->range, out);
-	if (burst->count > 1)
-		add_range(context, "Burst", burst->range, out);
 	buffer_printf(out, "%-10s%s\n", trace_is_scheduled(trace) ? "Worker" : "Thread",
 		      track_label(trace, point->track).text);
 	if (point->task)

@@ -5,7 +5,7 @@
 #include "analysis/points.h"
 
 struct point_row {
-	struct burst burst;
+	struct point point;
 	char *description;
 };
 
@@ -14,9 +14,7 @@ struct point_list {
 	bool more; /* The limit cut it short. */
 };
 
-/* One kind is listed point by point, so that a burst can be looked into. The merged kinds are
- * grouped into bursts, always worst first: in time order they are the same rows, sorted afresh.
- * Returns NULL if cancelled, or with a message if a filter failed. */
+/* Returns NULL if cancelled, or with a message if a filter failed. */
 struct point_list *point_list_new(const struct point_request *request, size_t limit,
 				  struct error *error);
 
@@ -24,7 +22,7 @@ struct point_list *point_list_new(const struct point_request *request, size_t li
 void point_list_free(struct point_list *list);
 
 /* Appends all that is known of a row, a fact a line. */
-void burst_details(const struct point_context *context, const struct burst *burst,
+void point_details(const struct point_context *context, const struct point *point,
 		   struct buffer *out);
 
 #endif

@@ -218,41 +218,16 @@ point_select(const struct point_context *context, const struct point *point,
 }
 
 void
-burst_describe(const struct point_context *context, const struct burst *burst, struct buffer *out)
+point_sentence(const struct point_context *context, const struct point *point, struct buffer *out)
 {
-	const struct point *worst = &burst->worst;
-	struct buffer subject = { 0 }, cause = { 0 };
-
-	if (burst->count > 1)
-		buffer_printf(out, "a burst of %s", format_count((double) burst->count).text);
-	if (burst->count == 1 || !worst->kind->bursts_across_sites) {
-		buffer_add(out, burst->count > 1 ? ": " : "");
-		point_describe(context, worst, out);
-		return;
-	}
-	worst->kind->describe(context, worst, &subject, &cause);
-	if (cause.size > 0)
-		buffer_printf(out, ", worst %s", cause.bytes);
-	buffer_free(&subject);
-	buffer_free(&cause);
-}
-
-void
-burst_sentence(const struct point_context *context, const struct burst *burst, struct buffer *out)
-{
-	const struct point *point = &burst->worst;
 	struct figure track = track_label(context->trace, point->track);
 	struct figure length = format_duration(point->range.end - point->range.start);
 	struct buffer subject = { 0 }, cause = { 0 };
 	size_t start = out->size;
 
 	point->kind->describe(context, point, &subject, &cause);
-	if (burst->count > 1)
-		buffer_printf(out, "worst of %s in %s: ", format_count((double) burst->count).text,
-			      format_duration(burst->range.end - burst->range.start).text);
 	if (!point->type && (point->task || point->site)) {
-		describe_task(context->trace, point->task,
-			      burst->count > 1 && point->task ? 0 : point->site, out);
+		describe_task(context->trace, point->task, point->site, out);
 		buffer_printf(out,
 			      point->kind->place == PLACE_BEFORE ? " waited for %s for %s"
 								 : " held %s for %s",
@@ -275,27 +250,8 @@ burst_sentence(const struct point_context *context, const struct burst *burst, s
 	}
 	buffer_printf(out, "%s%s.", cause.size > 0 ? ", " : "", buffer_text(&cause));
 	/* A thread's name keeps its case. */
-	if (burst->count > 1 || !point_slices(point) || point->kind->derive)
+	if (!point_slices(point) || point->kind->derive)
 		out->bytes[start] = (char) toupper(out->bytes[start]);
 	buffer_free(&subject);
 	buffer_free(&cause);
-}
-
-void
-burst_select(const struct point_context *context, const struct burst *burst,
-	     struct selection *selection)
-{
-	const struct point *worst = &burst->worst;
-
-	point_select(context, worst, selection);
-	if (burst->count == 1)
-		return;
-	selection->range.start = MIN(selection->range.start, burst->range.start);
-	selection->range.end = burst->range.end;
-	if (worst->kind->bursts_across_sites)
-		return;
-	selection->task = 0;
-	selection->tracks.count = 0;
-	if (worst->site)
-		selection->site = copy_string(trace_text(context->trace, worst->site));
 }

@@ -16,17 +16,11 @@ void point_describe(const struct point_context *context, const struct point *poi
 void point_select(const struct point_context *context, const struct point *point,
 		  struct selection *selection);
 
-/* The same for a burst, which its worst point speaks for. */
-void burst_describe(const struct point_context *context, const struct burst *burst,
-		    struct buffer *out);
-void burst_select(const struct point_context *context, const struct burst *burst,
-		  struct selection *selection);
-
 /* Appends "task 7 (faults.rs:23)", or as much of that as is known. */
 void describe_task(const struct trace *trace, int64_t task, string_id site, struct buffer *out);
 
 /* Appends a whole sentence, which may use the length of a line. */
-void burst_sentence(const struct point_context *context, const struct burst *burst,
+void point_sentence(const struct point_context *context, const struct point *point,
 		    struct buffer *out);
 
 /* The stack that the description of a point's own work comes from, or 0. A wait has none. */

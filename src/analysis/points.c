@@ -14,7 +14,6 @@ struct source {
 	const struct table *table;
 	int64_t threshold;
 	struct row_range rows; /* Those that may meet the range. */
-	uint8_t *listed;       /* A bit for each row that a burst has dealt with, or NULL. */
 	point_array derived;   /* In place of all the rest, if there is no table. */
 };
 
@@ -36,6 +35,8 @@ struct point_search {
 	string_id site;
 	ARRAY(struct source) sources; /* By kind, then track. */
 	ARRAY(struct entry) heap;
+	size_t considered[POINT_KINDS];
+	int64_t floor;
 };
 
 static int
@@ -162,6 +163,10 @@ add_sources(struct point_search *search, const struct point_kind *kind)
 			.rows = slices_meeting(kind->table(track), range),
 		};
 
+		if (!request->kind && kind->merged_threshold)
+			source.threshold =
+				MAX(source.threshold,
+				    kind->merged_threshold(track, request->context.settings));
 		if (source.rows.first < source.rows.end &&
 		    selection_has_track(request->selection, track)) {
 			array_push(&search->sources, source);
@@ -251,28 +256,12 @@ point_search_free(struct point_search *search)
 		return;
 	array_each (entry, &search->heap)
 		free(entry->run);
-	array_each (source, &search->sources) {
-		free(source->listed);
+	array_each (source, &search->sources)
 		array_free(&source->derived);
-	}
 	array_free(&search->heap);
 	array_free(&search->sources);
 	point_filter_free(search->filter);
 	free(search);
-}
-
-static bool
-is_listed(const struct source *source, size_t row)
-{
-	return source->listed && source->listed[row / 8] >> row % 8 & 1;
-}
-
-static void
-mark_listed(struct source *source, size_t row)
-{
-	if (!source->listed)
-		source->listed = allocate(source->table->count / 8 + 1, 1);
-	source->listed[row / 8] |= (uint8_t) (1 << row % 8);
 }
 
 /* Takes from the front of `rows` the next point that passes the cheap tests. */
@@ -289,7 +278,7 @@ next_candidate(const struct point_search *search, const struct source *source,
 	       rows->end) {
 		size_t row = rows->first++;
 
-		if (is_listed(source, row) ||
+		if (table_get(source->table, kind->gate, row) <= source->threshold ||
 		    (source->track && !point_qualifies(kind, source->track, row, settings)))
 			continue;
 		*point = point_of(search, source, row);
@@ -307,10 +296,11 @@ is_wanted(struct point_search *search, const struct point *point)
 
 	if (point->kind->is_routine && point->kind->is_routine(&request->context, point))
 		return false;
-	if (!request->kind && point->kind->is_redundant &&
-	    point->kind->is_redundant(&request->context, point))
+	if (!point_filter_passes(search->filter, point))
 		return false;
-	return point_filter_passes(search->filter, point);
+	search->considered[point->kind - point_kinds]++;
+	return request->kind || !point->kind->is_redundant ||
+	       !point->kind->is_redundant(&request->context, point);
 }
 
 static int
@@ -340,6 +330,14 @@ read_block(struct point_search *search, const struct entry *bound)
 	return run;
 }
 
+static void
+drop_top(struct point_search *search)
+{
+	free(search->heap.items[0].run);
+	search->heap.items[0] = search->heap.items[--search->heap.count];
+	sift_down(search, 0);
+}
+
 /* Replaces the top of the heap with the next point of its block. */
 static void
 advance(struct point_search *search)
@@ -354,106 +352,48 @@ advance(struct point_search *search)
 
 		*top = entry_for(&point, top->source);
 		top->run = run;
+		sift_down(search, 0);
 	} else {
-		free(run);
-		*top = search->heap.items[--search->heap.count];
+		top->run = run;
+		drop_top(search);
 	}
-	sift_down(search, 0);
 }
 
-/* Returns the point's source, or NULL at the end. */
-static struct source *
-take_point(struct point_search *search, struct point *point)
+static bool
+is_over_quota(const struct point_search *search, const struct point_kind *kind)
 {
-	while (search->heap.count > 0 && !is_cancelled(search->request.progress)) {
-		struct entry top = search->heap.items[0];
-		struct source *source = &search->sources.items[top.source];
-		bool is_bound = source->table && !top.run;
-
-		advance(search);
-		if (is_bound || is_listed(source, top.row))
-			continue;
-		*point = point_of(search, source, top.row);
-		if (is_wanted(search, point))
-			return source;
-	}
-	return NULL;
+	return search->request.quota &&
+	       search->considered[kind - point_kinds] >= search->request.quota;
 }
 
 bool
 point_search_next(struct point_search *search, struct point *point)
 {
-	return take_point(search, point) != NULL;
-}
+	while (search->heap.count > 0 && !is_cancelled(search->request.progress)) {
+		struct entry top = search->heap.items[0];
+		const struct source *source = &search->sources.items[top.source];
+		bool is_bound = source->table && !top.run;
 
-static bool
-is_alike(const struct trace *trace, const struct point *point, const struct point *worst)
-{
-	if (worst->type)
-		return event_name(trace, point_event(trace, point)) ==
-		       event_name(trace, point_event(trace, worst));
-	/* Threads have no site in common, and each has long tasks for reasons of its own. */
-	if (!track_is_scheduled(worst->track))
-		return point->track == worst->track;
-	return point->site == worst->site || worst->kind->bursts_across_sites;
-}
-
-/* Counts the unlisted points around the burst's worst. Unless `absorb` is set it stops as soon as
- * there are enough for a burst, and changes nothing. */
-static size_t
-visit_neighbours(struct point_search *search, struct burst *burst, bool absorb)
-{
-	const struct point *worst = &burst->worst;
-	const struct trace *trace = search->request.context.trace;
-	int64_t wanted = search->request.context.settings->burst_gap;
-	int64_t gap =
-		wanted < 0 ? trace->end - trace->start : MIN(wanted, trace->end - trace->start);
-	struct range around = { worst->range.start - gap, worst->range.end + gap };
-	size_t count = 0;
-
-	array_each (source, &search->sources) {
-		if (source->kind != worst->kind || source->type != worst->type)
+		if (is_over_quota(search, source->table ? source->kind
+							: source->derived.items[top.row].kind)) {
+			search->floor = MAX(search->floor, top.value);
+			drop_top(search);
 			continue;
-
-		struct row_range rows =
-			source->type ? instants_within(source->table,
-						       (struct range){ around.start - worst->value,
-								       around.end })
-				     : slices_meeting(source->table, around);
-		struct point point;
-
-		while (!is_cancelled(search->request.progress) &&
-		       next_candidate(search, source, &rows, &point)) {
-			if (point.range.end < around.start || !is_alike(trace, &point, worst) ||
-			    !is_wanted(search, &point))
-				continue;
-			if (++count == SMALLEST_BURST - 1 && !absorb)
-				return count;
-			if (!absorb)
-				continue;
-			mark_listed(source, point.row);
-			burst->range.start = MIN(burst->range.start, point.range.start);
-			burst->range.end = MAX(burst->range.end, point.range.end);
 		}
+		advance(search);
+		if (is_bound)
+			continue;
+		*point = point_of(search, source, top.row);
+		if (is_wanted(search, point))
+			return true;
 	}
-	return count;
+	return false;
 }
 
-bool
-point_search_next_burst(struct point_search *search, struct burst *burst)
+int64_t
+point_search_floor(const struct point_search *search)
 {
-	struct source *source = take_point(search, &burst->worst);
-
-	if (!source)
-		return false;
-	burst->count = 1;
-	burst->range = burst->worst.range;
-	if (!source->table)
-		return true;
-	mark_listed(source, burst->worst.row);
-	if (visit_neighbours(search, burst, false) == SMALLEST_BURST - 1)
-		burst->count += visit_neighbours(search, burst, true);
-	return true;
+	return search->floor;
 }
 
 bool

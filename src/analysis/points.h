@@ -20,18 +20,7 @@ struct point_request {
 	const struct point_kind *kind; /* NULL merges the stalls, each told once. */
 	enum point_order order;
 	const struct progress *progress; /* May be NULL. */
-};
-
-/* A point and those of its kind that came with it. */
-struct burst {
-	struct point worst;
-	size_t count;       /* 1 for a point on its own. */
-	struct range range; /* Of them all. */
-};
-
-/* Fewer points than this are listed one by one. */
-enum {
-	SMALLEST_BURST = 5
+	size_t quota; /* If not 0, the most points of any one kind to consider. */
 };
 
 struct point_search;
@@ -53,10 +42,8 @@ void point_search_free(struct point_search *search);
 /* Returns false at the end, or once cancelled. */
 bool point_search_next(struct point_search *search, struct point *point);
 
-/* The next point, with those not yet listed that are of its kind, event name and site or thread,
- * and whose slices come within the `burst-gap` setting of it. They will not be listed again. A
- * derived point is always on its own. */
-bool point_search_next_burst(struct point_search *search, struct burst *burst);
+/* The greatest value that the quota has cost so far, or 0. */
+int64_t point_search_floor(const struct point_search *search);
 
 /* The order of a search. Remaining ties go by kind, track and row. */
 int point_compare(const struct point *a, const struct point *b, enum point_order order);

@@ -58,7 +58,7 @@ const struct setting setting_table[] = {
 	{ "hot-percent", SETTING_PERCENT, AT(hot_percent), "1",
 	  "merge in the deopts of functions with this share", NULL },
 	{ "burst-gap", SETTING_THRESHOLD, AT(burst_gap), "20ms",
-	  "group like points this near to each other", NULL },
+	  "count delays this near to each other as one burst", NULL },
 	{ "own", SETTING_REGEX, AT(own), "", "regex for your own functions; empty to guess", NULL },
 	{ "time", SETTING_CHOICE, AT(time), "relative", "show times as relative, utc or local",
 	  time_styles },

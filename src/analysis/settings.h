@@ -23,7 +23,7 @@ struct settings {
 
 	int64_t on_cpu_percent; /* An off-cpu-active period had less of the CPU than this. */
 
-	int64_t burst_gap; /* How near to a point those of its burst are; -1 is any distance. */
+	int64_t burst_gap; /* The longest lull within a burst of delays; -1 is any distance. */
 
 	char own[SETTING_TEXT_SIZE]; /* Matches the application's functions; "" means guess. */
 	enum time_style time;

@@ -16,6 +16,8 @@ dispatch_target(const struct shell *shell, enum action action)
 
 	if (action == ACTION_NEXT_POINT || action == ACTION_PREVIOUS_POINT)
 		return layout_pane(layout, SLOT_POINTS);
+	if (pane && pane->type->opens_rows && action >= ACTION_OPEN && action <= ACTION_CLOSE_ALL)
+		return pane;
 	if ((group & GROUPS_EVERYWHERE) || (pane && (pane->type->groups & group)))
 		return pane;
 	for (enum slot slot = 0; !layout->pager && slot < SLOT_COUNT; slot++)

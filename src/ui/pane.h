@@ -76,7 +76,8 @@ struct pane_type {
 	enum slot slot;
 	unsigned
 		groups; /* Those of GROUP_TIMELINE, GROUP_TREE and GROUP_LIST that it answers to. */
-	size_t size;    /* Of the pane's own struct, which starts out zeroed. */
+	bool opens_rows; /* It answers to the actions that open and close, though it is no tree. */
+	size_t size;     /* Of the pane's own struct, which starts out zeroed. */
 
 	/* Whether the trace has data for it. If not, it takes no room. */
 	bool (*applies)(const struct trace *trace);

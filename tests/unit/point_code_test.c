@@ -136,7 +136,7 @@ expect_list(const struct trace *trace, const char *kind, const char *wanted)
 	struct buffer got = { 0 };
 
 	array_each (row, &list->rows) {
-		const struct point *point = &row->burst.worst;
+		const struct point *point = &row->point;
 
 		buffer_printf(&got, "%s %d %s\n", point->kind->name,
 			      point->value == NONE ? -1 : (int) (point->value / MILLISECOND),
@@ -251,12 +251,12 @@ TEST(a_pause_is_told_once_by_timers_or_else_by_samples)
 	trace_release(trace);
 }
 
-TEST(long_tasks_of_several_threads_are_no_burst_and_start_up_is_none)
+TEST(each_thread_has_its_long_tasks_and_start_up_is_none)
 {
-	struct part *part = new_machine(SMALLEST_BURST);
+	struct part *part = new_machine(5);
 
 	add_code(part, 0, "main");
-	for (uint32_t track = 0; track < SMALLEST_BURST; track++) {
+	for (uint32_t track = 0; track < 5; track++) {
 		add_ticks(part, track, 0, 200, place_of(part, "load", 1), VM_SCRIPT);
 		add_ticks(part, track, 200, 201, 0, VM_IDLE);
 		add_ticks(part, track, 300, 400 - track, place_of(part, "work", 1), VM_SCRIPT);
@@ -278,7 +278,7 @@ main(void)
 		cmocka_unit_test(a_loop_needs_new_code_in_each_round),
 		cmocka_unit_test(caches_and_maps_are_valued_at_the_functions_that_use_them),
 		cmocka_unit_test(a_pause_is_told_once_by_timers_or_else_by_samples),
-		cmocka_unit_test(long_tasks_of_several_threads_are_no_burst_and_start_up_is_none),
+		cmocka_unit_test(each_thread_has_its_long_tasks_and_start_up_is_none),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -167,35 +167,6 @@ TEST(every_kind_agrees_with_a_scan)
 	tear_down(&fixture);
 }
 
-TEST(bursts_hold_each_point_once)
-{
-	uint64_t seed = 2;
-	struct fixture fixture;
-	struct point point;
-	size_t points = 0, bursts = 0;
-
-	set_up(&fixture, random_trace(&seed));
-
-	struct point_search *search = point_search_new(&fixture.request, &fixture.error);
-	struct point_list *list = point_list_new(&fixture.request, SIZE_MAX, &fixture.error);
-
-	while (point_search_next(search, &point))
-		points++;
-	array_each (row, &list->rows) {
-		assert_true(row->burst.count == 1 || row->burst.count >= SMALLEST_BURST);
-		assert_true(row == list->rows.items ||
-			    row[-1].burst.worst.value >= row->burst.worst.value);
-		bursts += row->burst.count > 1;
-		points -= row->burst.count;
-	}
-	assert_true(bursts > 0);
-	assert_int_equal(points, 0);
-	assert_false(list->more);
-	point_list_free(list);
-	point_search_free(search);
-	tear_down(&fixture);
-}
-
 static int64_t
 at(int64_t milliseconds)
 {
@@ -290,7 +261,7 @@ TEST(planted_stalls_are_told_once_and_truly)
 	for (size_t i = 0; i < COUNT_OF(wanted); i++) {
 		struct selection selection = selection_everything();
 
-		burst_select(&fixture.request.context, &list->rows.items[i].burst, &selection);
+		point_select(&fixture.request.context, &list->rows.items[i].point, &selection);
 		assert_string_equal(list->rows.items[i].description, wanted[i].description);
 		assert_string_equal(selection.metric ? selection.metric : "",
 				    wanted[i].metric ? wanted[i].metric : "");
@@ -336,7 +307,6 @@ main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_kind_agrees_with_a_scan),
-		cmocka_unit_test(bursts_hold_each_point_once),
 		cmocka_unit_test(planted_stalls_are_told_once_and_truly),
 		cmocka_unit_test(filters_match_words_sites_and_stacks),
 	};

@@ -1,9 +1,8 @@
 /* The points of interest, as a quickfix list. It follows the scope that the user set, not the
  * selection, so going to a point leaves the list as it is. */
-#include "ui/pane.h"
+#include "ui/panes/points.h"
 
 #include "analysis/names.h"
-#include "analysis/point_list.h"
 #include "analysis/point_story.h"
 #include "base/hash.h"
 #include "base/text.h"
@@ -12,72 +11,87 @@ enum {
 	FIRST_LIMIT = 500,
 	LIMIT_GROWTH = 4,
 	LOOK_AHEAD = 100, /* More rows are asked for when the cursor is this near the last. */
-	MERGED = POINT_KINDS,
-	VALUE_WIDTH = 8,
 };
 
-static const char merged_name[] = "stalls";
+static const char stalls_name[] = "stalls", incidents_name[] = "incidents";
 static const char *const order_names[] = {
 	[POINTS_WORST_FIRST] = "worst",
 	[POINTS_BY_TIME] = "time",
 };
 
-struct choice {
-	size_t kind; /* An index of point_kinds, or MERGED. */
-	size_t order, limit;
-};
+static int
+compare_times(const void *first, const void *second)
+{
+	const struct incident *a = first, *b = second;
 
-/* A query's result. */
-struct listing {
-	struct point_list *list;
-	struct origins *origins;
-	int kind_width, track_width;
-};
+	return point_compare(&a->lead, &b->lead, POINTS_BY_TIME);
+}
 
-struct points {
-	struct pane pane;
-	struct query query;
-	struct choice choice;
-	uint64_t key;        /* Of all but the limit: while it holds, the list only grows. */
-	struct point anchor; /* Where the cursor was when the list began to grow; else no kind. */
-	bool visited;        /* A point of this list has been gone to. */
-};
+static void
+list_incidents(const struct point_request *request, struct points_listing *listing,
+	       struct error *error)
+{
+	if (!(listing->incidents = incident_list_new(request, error)))
+		return;
+	if (request->order == POINTS_BY_TIME)
+		array_sort(&listing->incidents->incidents, compare_times);
+	listing->list = allocate(1, sizeof(*listing->list));
+	array_each (incident, &listing->incidents->incidents) {
+		struct buffer description = { 0 };
+
+		incident_describe(&request->context, incident, &description);
+		array_push(&listing->list->rows,
+			   (struct point_row){ incident->lead, buffer_take(&description) });
+		listing->alarms += incident->is_alarm;
+	}
+}
+
+static void
+make_room(const struct trace *trace, const struct point *point, struct points_listing *listing)
+{
+	listing->kind_width = MAX(listing->kind_width, text_width(point->kind->label));
+	if (trace->tracks.count > 1 || !trace_is_vm(trace))
+		listing->track_width = MAX(listing->track_width,
+					   text_width(track_label(trace, point->track).text));
+}
 
 static void *
 run_listing(const struct query_input *input, struct progress *progress, struct error *error)
 {
-	const struct choice *choice = input->parameters;
-	struct listing listing = { .origins = origins_new(input->trace, input->settings->own) };
+	const struct points_choice *choice = input->parameters;
+	struct points_listing listing = { .origins =
+						  origins_new(input->trace, input->settings->own) };
 	struct point_request request = {
 		.context = { input->trace, input->settings, listing.origins },
 		.selection = input->selection,
-		.kind = choice->kind == MERGED ? NULL : &point_kinds[choice->kind],
+		.kind = choice->kind < POINT_KINDS ? &point_kinds[choice->kind] : NULL,
 		.order = (enum point_order) choice->order,
 		.progress = progress,
 	};
 
-	listing.list = point_list_new(&request, choice->limit, error);
+	if (choice->kind == LIST_INCIDENTS)
+		list_incidents(&request, &listing, error);
+	else
+		listing.list = point_list_new(&request, choice->limit, error);
 	if (!listing.list) {
 		origins_free(listing.origins);
 		return NULL;
 	}
-	array_each (row, &listing.list->rows) {
-		int kind = text_width(row->burst.worst.kind->label);
-		int track = text_width(track_label(input->trace, row->burst.worst.track).text);
-
-		listing.kind_width = MAX(listing.kind_width, kind);
-		if (input->trace->tracks.count > 1 || !trace_is_vm(input->trace))
-			listing.track_width = MAX(listing.track_width, track);
-	}
+	array_each (row, &listing.list->rows)
+		make_room(input->trace, &row->point, &listing);
+	for (size_t i = 0; listing.incidents && i < listing.list->rows.count; i++)
+		array_each (point, &listing.incidents->incidents.items[i].points)
+			make_room(input->trace, point, &listing);
 	return memcpy(allocate(1, sizeof(listing)), &listing, sizeof(listing));
 }
 
 static void
 free_listing(void *result)
 {
-	struct listing *listing = result;
+	struct points_listing *listing = result;
 
 	point_list_free(listing->list);
+	incident_list_free(listing->incidents);
 	origins_free(listing->origins);
 	free(listing);
 }
@@ -85,34 +99,15 @@ free_listing(void *result)
 static size_t
 listing_size(const void *result)
 {
-	const struct listing *listing = result;
+	const struct points_listing *listing = result;
+	size_t points = listing->list->rows.count * 2;
 
-	return listing->list->rows.count * 2 * sizeof(struct point_row);
+	for (size_t i = 0; listing->incidents && i < listing->list->rows.count; i++)
+		points += listing->incidents->incidents.items[i].points.capacity;
+	return points * sizeof(struct point);
 }
 
 static const struct query_type listing_query = { run_listing, free_listing, listing_size };
-
-static const struct listing *
-listing_of(const struct pane *pane)
-{
-	return ((const struct points *) pane)->query.result;
-}
-
-/* NULL if there is no such row. */
-static const struct point_row *
-row_at(const struct pane *pane, size_t row)
-{
-	const struct listing *listing = listing_of(pane);
-
-	return listing && row < listing->list->rows.count ? &listing->list->rows.items[row] : NULL;
-}
-
-static struct point_context
-context_of(const struct pane *pane)
-{
-	return (struct point_context){ pane->session->trace, pane->session->settings,
-				       listing_of(pane)->origins };
-}
 
 static bool
 applies(const struct trace *trace)
@@ -129,20 +124,28 @@ suits(const struct session *session)
 static void
 init(struct pane *pane)
 {
-	((struct points *) pane)->choice.kind = MERGED;
+	((struct points *) pane)->choice.kind = LIST_INCIDENTS;
+}
+
+static void
+free_points(struct pane *pane)
+{
+	array_free(&((struct points *) pane)->lines);
 }
 
 static void
 start_on_listing(struct points *self)
 {
 	struct pane *pane = &self->pane;
-	const struct listing *listing = listing_of(pane);
+	const struct points_listing *listing = points_listing(pane);
 	size_t cursor = 0;
 
-	list_set_count(&pane->list, listing ? listing->list->rows.count : 0);
+	self->lines.count = 0;
+	for (size_t head = 0; listing && head < listing->list->rows.count; head++)
+		array_push(&self->lines, (struct points_line){ head, 0 });
+	list_set_count(&pane->list, self->lines.count);
 	for (size_t row = 0; self->anchor.kind && row < pane->list.count; row++)
-		if (point_compare(&row_at(pane, row)->burst.worst, &self->anchor, POINTS_BY_TIME) ==
-		    0)
+		if (point_compare(points_point(pane, row), &self->anchor, POINTS_BY_TIME) == 0)
 			cursor = row;
 	list_go(&pane->list, cursor);
 }
@@ -152,7 +155,7 @@ update(struct pane *pane)
 {
 	struct points *self = (struct points *) pane;
 	const struct selection *scope = &pane->session->state.scope;
-	const struct listing *listing = listing_of(pane);
+	const struct points_listing *listing = points_listing(pane);
 	struct settings settings = *pane->session->settings;
 
 	settings.time = TIME_RELATIVE; /* The rows do not depend on it. */
@@ -168,7 +171,7 @@ update(struct pane *pane)
 	} else if (listing && listing->list->more && !self->query.pending &&
 		   pane->list.cursor + LOOK_AHEAD >= self->choice.limit) {
 		self->choice.limit *= LIMIT_GROWTH;
-		self->anchor = row_at(pane, pane->list.cursor)->burst.worst;
+		self->anchor = *points_point(pane, pane->list.cursor);
 	}
 	if (pane_ask(pane, &self->query,
 		     &(struct question){ &listing_query, key, scope, &self->choice,
@@ -187,14 +190,26 @@ title(struct pane *pane, struct buffer *left, UNUSED struct buffer *right)
 {
 	const struct points *self = (const struct points *) pane;
 	const char *dot = glyph_text(pane->session->ascii, GLYPH_SEPARATOR);
-	bool by_time = self->choice.order == POINTS_BY_TIME, merged = self->choice.kind == MERGED;
+	const struct points_listing *listing = points_listing(pane);
+	bool by_time = self->choice.order == POINTS_BY_TIME;
 
-	if (!merged)
-		buffer_printf(left, "%s %s ", point_kinds[self->choice.kind].name, dot);
+	if (self->choice.kind != LIST_INCIDENTS)
+		buffer_printf(left, "%s %s ",
+			      self->choice.kind == LIST_STALLS
+				      ? stalls_name
+				      : point_kinds[self->choice.kind].name,
+			      dot);
+	else if (listing && listing->incidents)
+		buffer_printf(left, "%s alarm%s %s ",
+			      listing->alarms ? format_count((double) listing->alarms).text : "no",
+			      listing->alarms > 1 ? "s" : "", dot);
 	buffer_add(left, by_time ? "in time order" : "worst first");
-	if (listing_of(pane) && listing_of(pane)->list->more)
-		buffer_printf(left, " %s the %s %s", dot, by_time && !merged ? "first" : "worst",
+	if (listing && listing->list->more)
+		buffer_printf(left, " %s the %s %s", dot, by_time ? "first" : "worst",
 			      format_count((double) pane->list.count).text);
+	if (listing && listing->incidents && listing->incidents->floor > 0)
+		buffer_printf(left, " %s some under %s uncounted", dot,
+			      format_duration(listing->incidents->floor).text);
 	array_each (filter, &pane->session->state.scope.filters)
 		buffer_printf(left, " %s &%s%s", dot, filter->drop ? "!" : "", filter->pattern);
 }
@@ -204,7 +219,7 @@ draw_empty(struct points *self, const struct canvas *canvas)
 {
 	const struct session *session = self->pane.session;
 	const struct selection everything = selection_everything();
-	bool merged = self->choice.kind == MERGED;
+	bool merged = self->choice.kind >= POINT_KINDS;
 	bool narrowed = selection_hash(&session->state.scope, POINT_SELECTION) !=
 			selection_hash(&everything, POINT_SELECTION);
 	size_t usual = trace_is_scheduled(session->trace)  ? POINT_LONG_POLL
@@ -230,115 +245,50 @@ draw_empty(struct points *self, const struct canvas *canvas)
 			merged ? "stalls" : "points", name);
 }
 
-static struct figure
-time_of(const struct pane *pane, int64_t time)
-{
-	const struct trace *trace = pane->session->trace;
-
-	return format_time(trace, pane->session->settings->time, time,
-			   trace->end - trace->start < SECOND ? 10 * MICROSECOND
-							      : 10 * MILLISECOND);
-}
-
-static struct figure
-value_of(const struct point *point)
-{
-	if (point->value == NONE)
-		return (struct figure){ "-" };
-	return format_value(point->kind->unit, (double) point->value);
-}
-
-/* The cause comes last but matters most, so where room is short the subject gives way: first its
- * type or module, then its place, since half a line number would mislead, then its end. */
-static void
-draw_description(const struct canvas *canvas, int x, int y, const char *description)
-{
-	const char *cause = strstr(description, "  ");
-	int room = canvas->width - x;
-
-	if (cause && text_width(description) > room) {
-		char *subject = copy_bytes(description, (size_t) (cause - description));
-		const char *own_name = strstr(subject, "::");
-		bool is_bare = own_name && !memchr(subject, ' ', (size_t) (own_name - subject));
-		int width = MAX(room - text_width(cause), room / 3);
-		const char *name = is_bare ? own_name + 2 : subject;
-		char *place = ends_with(subject, ")") ? strstr(subject, " (") : NULL;
-
-		if (place && text_width(name) > width)
-			*place = '\0';
-		x = canvas_name(canvas, x, y, width, STYLE_PLAIN, name);
-		description = cause;
-		free(subject);
-	}
-	canvas_name(canvas, x, y, canvas->width - x, STYLE_PLAIN, description);
-}
-
 static void
 draw(struct pane *pane, const struct canvas *canvas)
 {
-	const struct listing *listing = listing_of(pane);
-	const struct trace *trace = pane->session->trace;
-
-	if (pane->list.count == 0) {
+	if (pane->list.count == 0)
 		draw_empty((struct points *) pane, canvas);
-		return;
-	}
-
-	int track_width = MIN(listing->track_width, canvas->width / 5);
-	int time_width = text_width(time_of(pane, trace->end).text);
-
-	for (size_t at = pane->list.top; at < list_end(&pane->list); at++) {
-		const struct point_row *row = row_at(pane, at);
-		const struct point *point = &row->burst.worst;
-		int x = 1 + VALUE_WIDTH + 2, y = list_line(&pane->list, at);
-
-		canvas_right(canvas, 1, y, VALUE_WIDTH, STYLE_FIGURE, value_of(point).text);
-		canvas_name(canvas, x, y, listing->kind_width,
-			    point->kind->place == PLACE_THROUGHOUT ? STYLE_ALERT : STYLE_WAITING,
-			    point->kind->label);
-		x += listing->kind_width + 1;
-		canvas_right(canvas, x, y, time_width, STYLE_FAINT,
-			     time_of(pane, point->range.start).text);
-		x += time_width + 2;
-		canvas_name(canvas, x, y, track_width, STYLE_PLAIN,
-			    track_label(trace, point->track).text);
-		x += track_width > 0 ? track_width + 2 : 0;
-		draw_description(canvas, x, y, row->description);
-	}
-	list_draw_cursor(&pane->list, canvas, pane->focused, 1 + VALUE_WIDTH);
+	else
+		points_draw_rows(pane, canvas);
 }
 
 static void
 topic(struct pane *pane, struct topic *topic)
 {
-	const struct point_row *row = row_at(pane, pane->list.cursor);
+	const struct point *point = points_point(pane, pane->list.cursor);
 	const struct trace *trace = pane->session->trace;
 
-	if (row && row->burst.worst.place)
-		*topic = topic_of_event(trace, point_event(trace, &row->burst.worst));
+	if (point && point->place)
+		*topic = topic_of_event(trace, point_event(trace, point));
 }
 
 static enum reaction
 go(struct points *self)
 {
 	struct session *session = self->pane.session;
-	const struct point_row *row = row_at(&self->pane, self->pane.list.cursor);
+	const struct point *point = points_point(&self->pane, self->pane.list.cursor);
+	const struct incident *incident = points_incident(&self->pane, self->pane.list.cursor);
 
-	if (!row) {
+	if (!point) {
 		session_complain(session, "There is no point to go to");
 		return REACTION_DONE;
 	}
 
-	struct point_context context = context_of(&self->pane);
+	struct point_context context = points_context(&self->pane);
 	struct state next = state_copy(&session->state);
 	struct topic about = { 0 };
 
-	if (row->burst.worst.place)
+	if (point->place)
 		state_follow_scope(&next);
-	burst_select(&context, &row->burst, &next.selection);
-	next.cursor = row->burst.worst.range.start;
+	if (incident)
+		incident_select(&context, incident, &next.selection);
+	else
+		point_select(&context, point, &next.selection);
+	next.cursor = point->range.start;
 	state_frame(&next, session->trace, selection_range(&next.selection, session->trace));
-	if (row->burst.worst.place) {
+	if (point->place) {
 		topic(&self->pane, &about);
 		pane_visit(&self->pane, &next, &source_pane, &about);
 	} else {
@@ -367,6 +317,68 @@ step(struct points *self, bool forward, size_t count)
 	return go(self);
 }
 
+/* Opens or closes the incident under the cursor, or all of them. The cursor stays with its row. */
+static void
+set_open(struct points *self, bool open, bool all)
+{
+	struct pane *pane = &self->pane;
+	const struct points_listing *listing = points_listing(pane);
+
+	if (pane->list.count == 0 || !listing->incidents)
+		return;
+
+	struct points_line here = self->lines.items[pane->list.cursor];
+	bool *opened = allocate(listing->list->rows.count, sizeof(*opened));
+	size_t cursor = 0;
+
+	array_each (line, &self->lines)
+		opened[line->head] = all || line->head == here.head ? open : line->child > 0;
+	self->lines.count = 0;
+	for (size_t head = 0; head < listing->list->rows.count; head++) {
+		size_t points = listing->incidents->incidents.items[head].points.count;
+
+		if (head == here.head)
+			cursor = self->lines.count + (open ? here.child : 0);
+		for (size_t child = 0; child <= (opened[head] && points > 1 ? points : 0); child++)
+			array_push(&self->lines, (struct points_line){ head, child });
+	}
+	list_set_count(&pane->list, self->lines.count);
+	list_go(&pane->list, cursor);
+	free(opened);
+}
+
+static enum reaction
+open_or_close(struct points *self, enum action action)
+{
+	struct list *list = &self->pane.list;
+	bool is_open = points_is_open(&self->pane, list->cursor);
+	bool is_closed = points_incident(&self->pane, list->cursor) && !is_open;
+
+	switch (action) {
+	case ACTION_RIGHT:
+		if (is_open)
+			list_go(list, list->cursor + 1);
+		else
+			set_open(self, true, false);
+		return REACTION_DONE;
+	case ACTION_OPEN:
+	case ACTION_OPEN_BELOW:
+	case ACTION_OPEN_ALL:
+		set_open(self, true, action == ACTION_OPEN_ALL);
+		return REACTION_DONE;
+	case ACTION_LEFT:
+	case ACTION_CLOSE:
+	case ACTION_CLOSE_ALL:
+		set_open(self, false, action == ACTION_CLOSE_ALL);
+		return REACTION_DONE;
+	case ACTION_TOGGLE:
+		set_open(self, is_closed, false);
+		return REACTION_DONE;
+	default:
+		return REACTION_IGNORED;
+	}
+}
+
 static void
 choose_kind(struct points *self, const char *name)
 {
@@ -375,8 +387,10 @@ choose_kind(struct points *self, const char *name)
 
 	if (!*name)
 		session_ask(self->pane.session, "kind ");
-	else if (strcmp(name, merged_name) == 0)
-		self->choice.kind = MERGED;
+	else if (strcmp(name, stalls_name) == 0)
+		self->choice.kind = LIST_STALLS;
+	else if (strcmp(name, incidents_name) == 0)
+		self->choice.kind = LIST_INCIDENTS;
 	else if ((kind = point_kind_named(name, &error)))
 		self->choice.kind = (size_t) (kind - point_kinds);
 	else
@@ -416,7 +430,7 @@ act(struct pane *pane, const struct request *request)
 		choose_order(self, request->argument);
 		return REACTION_DONE;
 	default:
-		return REACTION_IGNORED;
+		return open_or_close(self, request->action);
 	}
 }
 
@@ -424,7 +438,8 @@ static void
 complete(UNUSED struct pane *pane, enum action action, struct completions *completions)
 {
 	if (action == ACTION_KIND) {
-		completions_add(completions, merged_name);
+		completions_add(completions, incidents_name);
+		completions_add(completions, stalls_name);
 		for (size_t i = 0; i < POINT_KINDS; i++)
 			completions_add(completions, point_kinds[i].name);
 	}
@@ -433,92 +448,23 @@ complete(UNUSED struct pane *pane, enum action action, struct completions *compl
 }
 
 static const char *
-hints(UNUSED struct pane *pane)
+hints(struct pane *pane)
 {
+	if (((struct points *) pane)->choice.kind == LIST_INCIDENTS)
+		return "Enter go there  l open  f kind  s sort";
 	return "Enter go there  f kind  s sort";
-}
-
-/* Calls one of the functions that put a burst into words on the row under the cursor. */
-static void
-tell(struct pane *pane, struct buffer *out,
-     void (*words)(const struct point_context *, const struct burst *, struct buffer *))
-{
-	const struct point_row *row = row_at(pane, pane->list.cursor);
-
-	if (row) {
-		struct point_context context = context_of(pane);
-
-		words(&context, &row->burst, out);
-	}
-}
-
-static void
-detail(struct pane *pane, struct buffer *out)
-{
-	tell(pane, out, burst_sentence);
-}
-
-static void
-details(struct pane *pane, struct buffer *out)
-{
-	tell(pane, out, burst_details);
-}
-
-static void
-add_row(struct pane *pane, const struct point_row *row, struct buffer *out)
-{
-	const struct point *point = &row->burst.worst;
-
-	buffer_printf(out, "%s  %s  %s  %s  %s", value_of(point).text, point->kind->label,
-		      time_of(pane, point->range.start).text,
-		      track_label(pane->session->trace, point->track).text, row->description);
-}
-
-static void
-copy(struct pane *pane, struct buffer *out)
-{
-	if (row_at(pane, pane->list.cursor))
-		add_row(pane, row_at(pane, pane->list.cursor), out);
-}
-
-static void
-add_function(const struct point_context *context, const struct burst *burst, struct buffer *out)
-{
-	frame_id own = stack_landmarks(context->origins, point_stack(context, &burst->worst)).own;
-
-	buffer_add(out, own ? frame_name(context->trace, own)
-			    : trace_text(context->trace, burst->worst.site));
-}
-
-static void
-symbol(struct pane *pane, struct buffer *out)
-{
-	tell(pane, out, add_function);
-}
-
-static void
-row_text(struct pane *pane, size_t at, struct buffer *out)
-{
-	const struct point_row *row = row_at(pane, at);
-	const struct point *point = &row->burst.worst;
-	struct point_context context = context_of(pane);
-
-	add_row(pane, row, out);
-	buffer_printf(out, "  %s  ", trace_text(context.trace, point->site));
-	if (point->task)
-		describe_task(context.trace, point->task, 0, out);
-	buffer_add(out, "  ");
-	add_function(&context, &row->burst, out);
 }
 
 const struct pane_type points_pane = {
 	.name = "Points of interest",
 	.slot = SLOT_POINTS,
 	.groups = GROUP_LIST,
+	.opens_rows = true,
 	.size = sizeof(struct points),
 	.applies = applies,
 	.suits = suits,
 	.init = init,
+	.free = free_points,
 	.update = update,
 	.wanted_height = wanted_height,
 	.title = title,
@@ -526,11 +472,11 @@ const struct pane_type points_pane = {
 	.act = act,
 	.complete = complete,
 	.hints = hints,
-	.detail = detail,
-	.details = details,
-	.copy = copy,
-	.symbol = symbol,
+	.detail = points_detail,
+	.details = points_details,
+	.copy = points_copy,
+	.symbol = points_symbol,
 	.topic = topic,
-	.row_text = row_text,
+	.row_text = points_row_text,
 	.filter = pane_filter_rows,
 };

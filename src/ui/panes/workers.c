@@ -284,7 +284,7 @@ details(struct pane *pane, struct buffer *out)
 	if (poll.kind) {
 		struct point_context context = workers_context(self);
 
-		burst_details(&context, &(struct burst){ poll, 1, poll.range }, out);
+		point_details(&context, &poll, out);
 	} else {
 		detail(pane, out);
 		buffer_add(out, "\n");

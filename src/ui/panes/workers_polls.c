@@ -321,7 +321,7 @@ worker_detail(struct workers *self, const struct lane *lane, struct buffer *out)
 	if (poll.kind) {
 		struct point_context context = workers_context(self);
 
-		burst_sentence(&context, &(struct burst){ poll, 1, poll.range }, out);
+		point_sentence(&context, &poll, out);
 		return;
 	}
 

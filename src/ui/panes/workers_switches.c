@@ -115,7 +115,7 @@ switches_detail(struct workers *self, const struct lane *lane, struct buffer *ou
 	if (wait.kind) {
 		struct point_context context = workers_context(self);
 
-		burst_sentence(&context, &(struct burst){ wait, 1, wait.range }, out);
+		point_sentence(&context, &wait, out);
 		return;
 	}
 	buffer_printf(out, "%s: %s", cursor_words(self).text,

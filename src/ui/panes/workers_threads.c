@@ -138,7 +138,7 @@ thread_detail(struct workers *self, const struct lane *lane, struct buffer *out)
 	if (task.kind) {
 		struct point_context context = workers_context(self);
 
-		burst_sentence(&context, &(struct burst){ task, 1, task.range }, out);
+		point_sentence(&context, &task, out);
 		return;
 	}
 	buffer_printf(out, "%s: %s", cursor_words(self).text, track_label(trace, track).text);
