@@ -228,13 +228,13 @@ add_tracks(const struct trace *trace, const struct incident *incident, struct bu
 	array_each (track, &trace->tracks)
 		workers += is_fellow_worker(own, track);
 	if (!track_is_scheduled(own))
-		buffer_printf(out, ", on %zu threads", incident->tracks);
+		buffer_printf(out, " (%zu threads)", incident->tracks);
 	else if (workers != incident->tracks)
-		buffer_printf(out, ", on %zu workers", incident->tracks);
+		buffer_printf(out, " (%zu workers)", incident->tracks);
 	else if (workers == 2)
-		buffer_add(out, ", on both workers");
+		buffer_add(out, " (both workers)");
 	else
-		buffer_printf(out, ", on all %zu workers", workers);
+		buffer_printf(out, " (all %zu workers)", workers);
 }
 
 void

@@ -18,7 +18,8 @@ struct incident {
 
 struct incident_list {
 	ARRAY(struct incident) incidents; /* Alarms first, then by `waiting`. */
-	int64_t floor; /* If not 0, there were too many points: none this short was gathered. */
+	int64_t floor; /* If not 0, points were too many, and some no longer than this are left out.
+			*/
 };
 
 /* The request's kind and order are ignored. Returns NULL if cancelled, or with a message if a
@@ -29,11 +30,11 @@ struct incident_list *incident_list_new(const struct point_request *request, str
 void incident_list_free(struct incident_list *list);
 
 /* Appends one line, as point_describe() does for the lead, with what the rest adds to it:
- * "DdbClient::query_metric  blocked in socket, on both workers". */
+ * "DdbClient::query_metric  blocked in socket (both workers)". */
 void incident_describe(const struct point_context *context, const struct incident *incident,
 		       struct buffer *out);
 
-/* Appends a sentence on its extent: "3 times; 41 tasks waited behind it, 2.1s in all." */
+/* Appends a sentence on its extent: "2.10 s lost over 3 times, with 41 delays." */
 void incident_toll(const struct point_context *context, const struct incident *incident,
 		   struct buffer *out);
 

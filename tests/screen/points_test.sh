@@ -4,9 +4,27 @@
 . "$SOURCE/tests/screen/lib.sh"
 
 start 100x30 "$SAMPLE"
-expect 'spawn delay 2.00 s .* a burst of 1,0[0-9][0-9]'
+expect '^>! +151 ms +spawn delay 2.00 s .* a queue  behind tasks from faults.rs:86'
 expect ' 150 ms +long poll +1.50 s +w0 +faults::read_prices_contended  blocked in Mutex::lock'
 expect ' 120 ms +long poll +0.50 s +w1 +faults::write_invoice_blocking  blocked in clock_nanosleep'
+
+# An incident opens into its points, and closes from any of them. The tree is left alone.
+keys l
+expect '▾ a queue'
+reject ' 150 ms +long poll'
+keys lj
+expect '^> +151 ms +spawn delay .* task [0-9]+ \(faults.rs:86\)'
+keys h
+expect '^>! .*▸ a queue'
+keys zo
+expect '▾ a queue'
+keys zc
+expect ' 150 ms +long poll'
+keys 'fstalls<Enter>'
+reject 'a queue'
+expect 'stalls · worst first · the worst 500'
+keys 'fincidents<Enter>'
+expect 'alarms · worst first'
 
 # Going to a point shows its stack in the metric that has one, and leaves the list alone.
 keys '/invoice<Enter><Enter>'
@@ -54,3 +72,24 @@ expect 'the worst 500 .* 1/500'
 keys G
 expect ' 500/1,?[0-9]{3} '
 quit
+
+# Each of the Node service's faults is one row, and the same services without faults raise no alarm.
+start 100x50 "$SOURCE/samples/node-faults.log.gz"
+expect '^>! +421 ms +long task .* exportCatalogue'
+expect '^ !78.6 ms +GC pause .*×3'
+reject 'mostly GC'
+expect 'megamorphic .* shippingWeight'
+expect 'deopt loop .* applyCampaign'
+expect 'deprecated .* reprice'
+quit
+start 100x50 "$SOURCE/samples/threads-faults.txt.gz"
+expect '3 alarms'
+expect '^>! .* lock wait .* post_deposit'
+expect '^ ! .* long wait .* query_balance'
+expect '^ ! .* sleep .* retry_backoff'
+quit
+for healthy in tokio-healthy.bin.gz node-healthy.log.gz; do
+	start 100x30 "$SOURCE/samples/$healthy"
+	expect 'no alarm'
+	quit
+done

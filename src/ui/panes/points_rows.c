@@ -140,7 +140,7 @@ draw_extent(const struct pane *pane, const struct canvas *canvas, size_t row, in
 	if (!incident)
 		return x + 2;
 	if (incident->is_alarm)
-		canvas_text(canvas, 1 + VALUE_WIDTH, y, 1, STYLE_ALERT, "!");
+		canvas_text(canvas, 1, y, 1, STYLE_ALERT, "!");
 	if (incident->points.count > 1)
 		canvas_text(
 			canvas, x - 1, y, 1, STYLE_FAINT,
