@@ -235,7 +235,8 @@ add_flattened(const char *text, struct buffer *out)
 }
 
 void
-link_text(const struct trace *trace, enum event_role target, int64_t row, struct buffer *out)
+linked_event_text(const struct trace *trace, enum event_role target, int64_t row,
+		  struct buffer *out)
 {
 	const struct table *rows = &trace_role_type(trace, target)->rows;
 
@@ -279,7 +280,7 @@ field_text(const struct trace *trace, struct event_field field, int64_t value, s
 	else if (field.kind == FIELD_TEXT)
 		add_flattened(trace_text(trace, (string_id) value), out);
 	else if (field.kind == FIELD_LINK)
-		link_text(trace, field.target, value, out);
+		linked_event_text(trace, field.target, value, out);
 	else if (field.kind == FIELD_STACK)
 		short_name(out, frame_name(trace, trace->stacks.nodes.items[value].frame));
 	else

@@ -83,7 +83,8 @@ void field_exact_text(const struct trace *trace, struct event_field field, int64
 		      struct buffer *out);
 
 /* Appends what a link leads to: "#7 Order {price: double}", or "#3 total, baseline". */
-void link_text(const struct trace *trace, enum event_role target, int64_t row, struct buffer *out);
+void linked_event_text(const struct trace *trace, enum event_role target, int64_t row,
+		       struct buffer *out);
 
 static inline const struct event_type *
 event_type_of(const struct trace *trace, struct event event)

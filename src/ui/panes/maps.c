@@ -378,7 +378,8 @@ detail(struct pane *pane, struct buffer *out)
 
 	if (pane->list.count == 0)
 		return;
-	link_text(pane->session->trace, ROLE_MAP, view->tree->nodes[cursor_node(view)].map, out);
+	linked_event_text(pane->session->trace, ROLE_MAP, view->tree->nodes[cursor_node(view)].map,
+			  out);
 	add_deprecation(view, cursor_node(view), out);
 }
 
@@ -401,7 +402,7 @@ details(struct pane *pane, struct buffer *out)
 	}
 	if (replacement != NONE) {
 		buffer_printf(out, "\n%-16s ", "new branch");
-		link_text(trace, ROLE_MAP, replacement, out);
+		linked_event_text(trace, ROLE_MAP, replacement, out);
 	}
 	buffer_add(out, "\n\n");
 	event_details(trace, pane->session->settings->time, map_event(view, cursor_node(view)),
