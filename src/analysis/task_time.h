@@ -2,8 +2,8 @@
 #ifndef TRAWL_ANALYSIS_TASK_TIME_H
 #define TRAWL_ANALYSIS_TASK_TIME_H
 
+#include "analysis/timeline.h"
 #include "base/work.h"
-#include "model/times.h"
 
 /* The first three divide a poll. A switch is recorded with no length, so that division is an
  * estimate, which is held to the worker's CPU clock. */
@@ -27,6 +27,7 @@ struct task_stretch {
 	const struct track *track; /* With `poll`, the poll that it is in or leads to; or NULL. */
 	size_t poll;
 	stack_id stack; /* Where it left the CPU, or 0. */
+	struct row_range awaits; /* Of an idle task: the branches of its dump, if there is one. */
 };
 
 struct task_walk {
@@ -36,6 +37,7 @@ struct task_walk {
 	void (*visit)(void *context, const struct task_stretch *stretch);
 	void *context;
 	const struct progress *progress;
+	const struct range *within; /* Only the stretches that share time with it; NULL for all. */
 };
 
 /* Visits the stretches of the tasks' lives, in one pass over the polls. Each task's come in order

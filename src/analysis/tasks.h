@@ -51,6 +51,12 @@ enum task_order {
 /* As --sort takes them. */
 extern const char *const task_order_names[TASK_ORDERS];
 
+/* TASK_ORDERS if there is no such order. */
+enum task_order task_order_named(const char *name);
+
+/* Whether it has tasks, or threads to stand in for them. */
+bool trace_has_tasks(const struct trace *trace);
+
 /* Depends on the selection's range, tracks, task and site. The rows are in no order. Returns NULL
  * if cancelled. */
 struct task_list *list_tasks(const struct trace *trace, const struct selection *selection,

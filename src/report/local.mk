@@ -16,4 +16,5 @@ libtrawl_a_SOURCES += src/report/shell_line.h
 libtrawl_a_SOURCES += src/report/stacks.c
 libtrawl_a_SOURCES += src/report/svg.c
 libtrawl_a_SOURCES += src/report/svg.h
+libtrawl_a_SOURCES += src/report/tasks.c
 libtrawl_a_SOURCES += src/report/workers.c
