@@ -75,7 +75,8 @@ static const struct {
 	[OPTION_JSON] = { "json", NULL, "print JSON rather than a table", "For commands" },
 	[OPTION_LIMIT] = { "limit", "N", "print at most N rows; 0 means all", NULL },
 	[OPTION_KIND] = { "kind", "KIND", "list only this kind of point or type of event", NULL },
-	[OPTION_SORT] = { "sort", "ORDER", "time, count or duration (events)", NULL },
+	[OPTION_SORT] = { "sort", "ORDER", "time, count, duration (events); a column (tasks)",
+			  NULL },
 	[OPTION_TEXTS] = { "texts", NULL, "put listings and other long texts in JSON (events)",
 			   NULL },
 	[OPTION_INVERT] = { "invert", NULL, "start from the leaves (tree, the explorer)", NULL },
@@ -301,7 +302,7 @@ check_command(const struct arguments *arguments, struct error *error)
 
 	if (arguments->options.kind && !(flags & COMMAND_TAKES_KIND))
 		return fail(error, "%s does not take --kind", name);
-	if (arguments->options.sort && !(flags & COMMAND_LISTS_EVENTS))
+	if (arguments->options.sort && !(flags & (COMMAND_LISTS_EVENTS | COMMAND_ARRANGES)))
 		return fail(error, "%s does not take --sort", name);
 	if (arguments->options.texts && !(flags & COMMAND_LISTS_EVENTS))
 		return fail(error, "%s does not take --texts", name);
@@ -331,7 +332,8 @@ arguments_parse(struct arguments *arguments, int argc, char **argv, struct error
 		return true;
 	if (arguments->paths.count == 0)
 		return fail(error, "name a trace file, a directory, or - for standard input");
-	if (arguments->command && (arguments->command->flags & COMMAND_LISTS_EVENTS)) {
+	if (arguments->command &&
+	    (arguments->command->flags & (COMMAND_LISTS_EVENTS | COMMAND_ARRANGES))) {
 		arguments->options.group = arguments->selection.group;
 		arguments->selection.group = NULL;
 	}

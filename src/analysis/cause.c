@@ -148,23 +148,6 @@ running_cause(const struct point_context *context, const struct metric *metric,
 	return cause;
 }
 
-/* Whether the kernel took the CPU away, which it does on its way back to user space. */
-static bool
-is_preemption(const struct point_context *context, stack_id stack)
-{
-	const struct stack *nodes = context->trace->stacks.nodes.items;
-
-	for (; stack && frame_origin(context, nodes[stack].frame) == ORIGIN_KERNEL;
-	     stack = nodes[stack].parent) {
-		const char *name = frame_name(context->trace, nodes[stack].frame);
-
-		if (strstr(name, "exit_to_user_mode") || strstr(name, "irqentry_exit") ||
-		    strstr(name, "preempt_schedule"))
-			return true;
-	}
-	return false;
-}
-
 /* The part of a stack that ends in `frame`, or 0. */
 static stack_id
 stack_at(const struct trace *trace, stack_id stack, frame_id frame)
@@ -248,7 +231,7 @@ switch_cause(const struct point_context *context, stack_id stack)
 		.own = marks.own,
 	};
 
-	if (!is_preemption(context, stack)) {
+	if (!is_preemption(context->trace, stack)) {
 		cause.class = class_of_reason(stack_wait_reason(trace, stack));
 		cause.call = telling_call(trace, stack, marks);
 		cause.caller = find_caller(context, stack);

@@ -317,3 +317,23 @@ stack_landmarks(const struct origins *origins, stack_id stack)
 	}
 	return marks;
 }
+
+/* It does so on its way back to user space. */
+bool
+is_preemption(const struct trace *trace, stack_id stack)
+{
+	const struct stacks *stacks = &trace->stacks;
+
+	for (; stack; stack = stacks->nodes.items[stack].parent) {
+		function_id function =
+			stacks->frames.items[stacks->nodes.items[stack].frame].function;
+		const char *name = function_name(trace, function);
+
+		if (!(stacks->functions.items[function].flags & FUNCTION_KERNEL))
+			return false;
+		if (strstr(name, "exit_to_user_mode") || strstr(name, "irqentry_exit") ||
+		    strstr(name, "preempt_schedule"))
+			return true;
+	}
+	return false;
+}

@@ -47,4 +47,7 @@ struct landmarks stack_landmarks(const struct origins *origins, stack_id stack);
  * of why. */
 bool is_kernel_plumbing(const char *name);
 
+/* Whether the stack of a context switch shows that the kernel took the CPU away. */
+bool is_preemption(const struct trace *trace, stack_id stack);
+
 #endif

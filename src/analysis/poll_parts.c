@@ -128,10 +128,11 @@ divide_poll(struct poll_divider *divider, const struct task_stretch *whole,
 		rows = instants_within(divider->switches, poll);
 	}
 	for (size_t row = rows.first; row < rows.end; row++) {
-		double length =
-			(double) longest_absence(divider, row, poll.end) * absence_scale(divider, poll);
+		double length = (double) longest_absence(divider, row, poll.end) *
+				absence_scale(divider, poll);
 
-		away.range.start = running.range.end = table_get(divider->switches, SAMPLE_TIME, row);
+		away.range.start = running.range.end =
+			table_get(divider->switches, SAMPLE_TIME, row);
 		away.range.end = away.range.start + (int64_t) length;
 		away.stack = (stack_id) table_get(divider->switches, SAMPLE_STACK, row);
 		away.state =

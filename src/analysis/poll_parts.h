@@ -9,7 +9,7 @@ struct poll_divider {
 	const struct trace *trace;
 	const struct track *track;
 	const struct table *switches, *samples; /* Each may be empty. */
-	size_t active; /* The active period for which `scale` holds. */
+	size_t active;                          /* The active period for which `scale` holds. */
 	double scale;
 };
 

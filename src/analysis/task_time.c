@@ -220,8 +220,8 @@ follow_polls(struct walker *walker)
 		size_t gaps = track->gaps.count;
 
 		if (gaps > 0 && table_get(&track->gaps, SLICE_STATE, gaps - 1) == SLICE_OPEN)
-			walker->horizon =
-				MIN(walker->horizon, table_get(&track->gaps, SLICE_START, gaps - 1));
+			walker->horizon = MIN(walker->horizon,
+					      table_get(&track->gaps, SLICE_START, gaps - 1));
 		walker->dividers[number] = poll_divider_new(trace, track);
 		if (picks)
 			pick_polls(walker, &track->polls, &picks[number]);
@@ -370,7 +370,8 @@ account_for(void *context, const struct task_stretch *stretch)
 {
 	struct measurer *measurer = context;
 	struct account *account =
-		&measurer->accounts.items[map_number(&measurer->numbers, (uint64_t) stretch->task->id)];
+		&measurer->accounts
+			 .items[map_number(&measurer->numbers, (uint64_t) stretch->task->id)];
 
 	for (; account->next < account->end; account->next++) {
 		const struct edge *edge = &measurer->edges.items[account->next];
@@ -411,7 +412,8 @@ measure_task_times(const struct trace *trace, struct task_time *times, size_t co
 		return;
 	for (struct task_time *time = times; time < times + count; time++) {
 		memset(time->spent, 0, sizeof(time->spent));
-		array_push(&measurer.edges, (struct edge){ time->task, time->range.start, time, -1 });
+		array_push(&measurer.edges,
+			   (struct edge){ time->task, time->range.start, time, -1 });
 		array_push(&measurer.edges, (struct edge){ time->task, time->range.end, time, 1 });
 		all = (struct range){ MIN(all.start, time->range.start),
 				      MAX(all.end, time->range.end) };

@@ -26,7 +26,7 @@ struct task_stretch {
 	struct range range;
 	const struct track *track; /* With `poll`, the poll that it is in or leads to; or NULL. */
 	size_t poll;
-	stack_id stack; /* Where it left the CPU, or 0. */
+	stack_id stack;          /* Where it left the CPU, or 0. */
 	struct row_range awaits; /* Of an idle task: the branches of its dump, if there is one. */
 };
 

@@ -4,8 +4,8 @@
 #include "analysis/timeline.h"
 
 const char *const task_order_names[TASK_ORDERS] = {
-	"busy",      "tasks",     "unfinished", "polls",     "poll-p50",    "poll-p99",
-	"poll-max",  "delay-p50", "delay-p99",  "delay-max", "spawn-delay", "lifetime",
+	"busy",     "tasks",     "unfinished", "polls",     "poll-p50",    "poll-p99",
+	"poll-max", "delay-p50", "delay-p99",  "delay-max", "spawn-delay", "lifetime",
 };
 
 struct distributions {
@@ -95,13 +95,15 @@ row_of_poll(struct lister *lister, const struct track *track, size_t poll)
 	const struct trace *trace = lister->trace;
 	struct task thread = { track->key.id, NONE, NONE, track->name, false };
 	const struct task *task =
-		lister->list->of_threads ? &thread
-					 : trace_task(trace, table_get(&track->polls, POLL_TASK, poll));
+		lister->list->of_threads
+			? &thread
+			: trace_task(trace, table_get(&track->polls, POLL_TASK, poll));
 
 	if (!task) {
 		string_id site = (string_id) table_get(&track->polls, POLL_SITE, poll);
 
-		return lister->by_site && is_selected(lister, 0, site) ? site_row(lister, site) + 1 : 0;
+		return lister->by_site && is_selected(lister, 0, site) ? site_row(lister, site) + 1
+								       : 0;
 	}
 
 	uint32_t *row = &lister->rows[task == &thread ? track - trace->tracks.items
@@ -164,7 +166,8 @@ each_poll(struct lister *lister,
 
 		if (!selection_has_track(lister->selection, track))
 			continue;
-		for (size_t at = rows.first; at < rows.end && !is_cancelled(lister->progress); at++) {
+		for (size_t at = rows.first; at < rows.end && !is_cancelled(lister->progress);
+		     at++) {
 			size_t row = row_of_poll(lister, track, at);
 
 			if (!row)
@@ -267,7 +270,8 @@ list_tasks(const struct trace *trace, const struct selection *selection,
 		.site = selection->site ? strings_find(&trace->strings, selection->site) : 0,
 		.by_site = grouping == TASKS_BY_SITE,
 		.list = list,
-		.rows = allocate(MAX(trace->tasks.count, trace->tracks.count), sizeof(*lister.rows)),
+		.rows = allocate(MAX(trace->tasks.count, trace->tracks.count),
+				 sizeof(*lister.rows)),
 	};
 
 	list->total = empty_row;

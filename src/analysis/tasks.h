@@ -22,7 +22,8 @@ struct task_row {
 	struct spread polls;
 	struct spread delays; /* Wake delays: its count is of the polls that were measurable. */
 	int64_t spawn_delay;  /* The longest wait for a first poll, or NONE. */
-	int64_t lifetime; /* A site's median, of the tasks that were seen to start and end; or NONE. */
+	int64_t lifetime; /* A site's median, of the tasks that were seen to start and end; or NONE.
+			   */
 };
 
 struct task_list {

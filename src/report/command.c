@@ -5,6 +5,8 @@ const struct command command_table[] = {
 	{ "top", "functions by their own weight", report_top, NULL, COMMAND_COUNTS_IDLE, 20 },
 	{ "tree", "the call tree", report_tree, NULL, COMMAND_TAKES_INVERT, 200 },
 	{ "workers", "how each worker spent its time", report_workers, NULL, 0, 0 },
+	{ "tasks", "polls and wake delays by spawn site or task", report_tasks, check_tasks,
+	  COMMAND_ARRANGES, 20 },
 	{ "poi", "points of interest, worst first", report_poi, check_poi, COMMAND_TAKES_KIND, 20 },
 	{ "events", "markers and custom events", report_events, check_events,
 	  COMMAND_LISTS_EVENTS | COMMAND_TAKES_KIND, 50 },

@@ -33,6 +33,7 @@ enum command_flag {
 	COMMAND_COUNTS_IDLE = 1 << 2,  /* Its selection always includes the idle samples. */
 	COMMAND_LISTS_EVENTS = 1 << 8, /* It takes --sort, and --group names a field. */
 	COMMAND_EXPORTS = 1 << 3,
+	COMMAND_ARRANGES = 1 << 12, /* It takes --sort, and --group is its own. */
 };
 
 struct command {
@@ -62,6 +63,8 @@ bool report_info(const struct report *report, struct error *error);
 bool report_top(const struct report *report, struct error *error);
 bool report_tree(const struct report *report, struct error *error);
 bool report_workers(const struct report *report, struct error *error);
+bool report_tasks(const struct report *report, struct error *error);
+bool check_tasks(const struct command_options *options, struct error *error);
 bool report_poi(const struct report *report, struct error *error);
 bool report_events(const struct report *report, struct error *error);
 bool check_events(const struct command_options *options, struct error *error);

@@ -103,8 +103,8 @@ report_tasks(const struct report *report, struct error *error)
 
 	struct task_list *list = list_tasks(report->trace, report->selection,
 					    by_task ? TASKS_BY_TASK : TASKS_BY_SITE, NULL);
-	uint32_t *order =
-		order_tasks(list, options->sort ? task_order_named(options->sort) : TASK_ORDER_BUSY);
+	uint32_t *order = order_tasks(list, options->sort ? task_order_named(options->sort)
+							  : TASK_ORDER_BUSY);
 	struct heading headings[HEADINGS];
 
 	choose_headings(headings, list, by_task);
