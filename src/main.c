@@ -108,8 +108,9 @@ run_command(const struct arguments *arguments, const struct command *command,
 	int status = STATUS_FAILED;
 
 	if (trace) {
-		array_each (notice, &trace->notices)
-			print_notice("%s", *notice);
+		if (!(command->flags & COMMAND_TELLS_NOTICES) || !isatty(STDOUT_FILENO))
+			array_each (notice, &trace->notices)
+				print_notice("%s", *notice);
 		if (answer(arguments, command, request, trace, &error))
 			status = trace->integrity == TRACE_PARTIAL ? STATUS_PARTIAL : STATUS_DONE;
 	}
@@ -141,7 +142,7 @@ run(const struct arguments *arguments)
 	/* A reader that has seen enough ends us quietly, even if our parent ignores the signal. */
 	signal(SIGPIPE, SIG_DFL);
 	return run_command(arguments,
-			   arguments->command ? arguments->command : command_find("info"),
+			   arguments->command ? arguments->command : command_find("report"),
 			   &request);
 }
 
@@ -150,6 +151,9 @@ static bool
 finish_output(void)
 {
 	errno = 0;
+	/* A failed write empties the buffer, so it takes another to learn why. */
+	if (ferror(stdout))
+		putchar('\n');
 	if (fflush(stdout) == 0 && !ferror(stdout))
 		return true;
 	print_notice("cannot write to standard output: %s", strerror(errno ? errno : EIO));

@@ -1,6 +1,8 @@
 #include "report/command.h"
 
 const struct command command_table[] = {
+	{ "report", "what was wrong and why, on one page", report_page, NULL, COMMAND_TELLS_NOTICES,
+	  5 },
 	{ "info", "what the trace holds", report_info, NULL, COMMAND_COUNTS_IDLE, 0 },
 	{ "top", "functions by their own weight", report_top, NULL, COMMAND_COUNTS_IDLE, 20 },
 	{ "tree", "the call tree", report_tree, NULL, COMMAND_TAKES_INVERT, 200 },

@@ -34,6 +34,7 @@ enum command_flag {
 	COMMAND_LISTS_EVENTS = 1 << 8, /* It takes --sort, and --group names a field. */
 	COMMAND_EXPORTS = 1 << 3,
 	COMMAND_ARRANGES = 1 << 12, /* It takes --sort, and --group is its own. */
+	COMMAND_TELLS_NOTICES = 1 << 12, /* The trace's, which a terminal need not show twice. */
 };
 
 struct command {
@@ -59,6 +60,7 @@ const struct command *command_find(const char *name);
  * told to, even if the file holds a "before". */
 struct selection command_selection(const struct report *report);
 
+bool report_page(const struct report *report, struct error *error);
 bool report_info(const struct report *report, struct error *error);
 bool report_top(const struct report *report, struct error *error);
 bool report_tree(const struct report *report, struct error *error);

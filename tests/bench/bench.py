@@ -85,7 +85,7 @@ FORMATS = [
     Format(
         "dial9",
         "tests/bench/make_dial9",
-        ["top"],
+        ["report"],
         20,
         [
             Peer("dial9's Rust analysis", find_dial9_rust, 2),

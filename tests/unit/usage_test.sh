@@ -76,7 +76,7 @@ done
 
 run "$SAMPLE"
 expect_status 0
-expect_match out '^format +dial9$'
+expect_match out '^INCIDENTS$'
 
 run workers --limit 1 "$SAMPLE"
 expect_match out '1 of 4 rows'
