@@ -5,8 +5,7 @@
 #include "report/link.h"
 
 enum {
-	FUNCTIONS_ALONE = 10, /* On a page that has nothing else to show. */
-	FUNCTIONS_BESIDE = 5,
+	OWNER_STACKS = 256, /* Lighter stacks than this share of a function are not looked into. */
 };
 
 static bool
@@ -67,6 +66,61 @@ gather_findings(struct page *page, struct error *error)
 	return done;
 }
 
+static function_id
+leaf_of(const struct stacks *stacks, size_t stack)
+{
+	return stacks->frames.items[stacks->nodes.items[stack].frame].function;
+}
+
+static function_id
+find_owner(const struct page *page, const struct function_weight *row, const double *weights)
+{
+	const struct stacks *stacks = &page->context.trace->stacks;
+	double sums[OWNER_STACKS] = { 0 };
+	struct map numbers = { 0 };
+	function_id found = 0;
+
+	for (size_t stack = 1; stack < stacks->nodes.count && !found; stack++) {
+		if (weights[stack] * OWNER_STACKS <= row->self ||
+		    leaf_of(stacks, stack) != row->function)
+			continue;
+
+		frame_id own = stack_landmarks(page->context.origins, (stack_id) stack).own;
+		function_id owner = stacks->frames.items[own].function;
+		size_t number = map_number(&numbers, owner);
+
+		if (number < OWNER_STACKS && (sums[number] += weights[stack]) > row->self / 2)
+			found = owner;
+	}
+	map_free(&numbers);
+	return found;
+}
+
+/* That memcpy is hot says little without whose memcpy it is. */
+static bool
+gather_owners(struct page *page, struct error *error)
+{
+	const struct selection *selection = page->report->selection;
+	struct sample_tally tally;
+	double *weights = NULL;
+
+	if (page->profile.is_diff || page->functions.has_costs || selection->transforms.count > 0 ||
+	    selection->no_inline)
+		return true;
+	for (size_t i = 0; i < MIN(page->functions.rows.count, FUNCTIONS_ALONE); i++) {
+		const struct function_weight *row = &page->functions.rows.items[i];
+
+		if (row->self <= 0 || origin_of(page->context.origins, row->function) == ORIGIN_OWN)
+			continue;
+		if (!weights &&
+		    !(weights = weigh_stacks(page->context.trace, selection, &tally, NULL, error)))
+			return false;
+		page->owners[i] = find_owner(page, row, weights);
+	}
+	free(weights);
+	return true;
+}
+
 static bool
 gather_functions(struct page *page, struct error *error)
 {
@@ -79,7 +133,7 @@ gather_functions(struct page *page, struct error *error)
 		page->functions.order = page->functions.has_costs ? ORDER_COST : ORDER_SELF;
 		sort_functions(&page->functions, FUNCTIONS_ALONE);
 	}
-	return page->has_profile;
+	return page->has_profile && gather_owners(page, error);
 }
 
 /* Each fills in its own fields of the page, so they can run at once. */
@@ -155,7 +209,6 @@ void
 page_summary(const struct page *page, struct buffer *out)
 {
 	const struct trace *trace = page->context.trace;
-	bool has_holes = trace->integrity == TRACE_PARTIAL || trace->lost_data;
 	size_t start = out->size;
 
 	add_tally(out, start, page->stalls.incidents.count, "incident");
@@ -167,10 +220,13 @@ page_summary(const struct page *page, struct buffer *out)
 		buffer_add(out,
 			   "This trace shows where the work went, but not whether it stalled.");
 	else
-		buffer_printf(out, "Nothing is wrong, as far as %s shows.",
-			      has_holes ? "what was read" : "this trace");
-	if (has_holes)
-		buffer_add(out, " THE TRACE IS PARTIAL: see the notes.");
+		buffer_add(out, "Nothing is wrong, as far as this trace shows.");
+	if (trace->integrity == TRACE_PARTIAL)
+		buffer_add(out, " Only part of the trace was read: see the notes.");
+	else if (trace->lost_data)
+		buffer_add(out, " The recording has holes: see the notes.");
+	else if (trace->integrity == TRACE_CUT)
+		buffer_add(out, " The trace's end is cut off.");
 }
 
 char *

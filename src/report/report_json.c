@@ -150,6 +150,7 @@ put_functions(struct json *json, const struct page *page)
 		json_put_number(json, "self", row->self);
 		json_put_number(json, "total", row->total);
 		json_put_number(json, "cost", page_weight(page, row));
+		json_put_text(json, "under", name_or_null(trace, page->owners[i]));
 		json_close_object(json);
 	}
 	json_close_array(json);

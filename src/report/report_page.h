@@ -8,6 +8,11 @@
 #include "analysis/incidents.h"
 #include "report/command.h"
 
+enum {
+	FUNCTIONS_ALONE = 10, /* On a page that has nothing else to show. */
+	FUNCTIONS_BESIDE = 5,
+};
+
 /* The incidents that belong under one heading, worst first. */
 struct page_section {
 	ARRAY(const struct incident *) incidents;
@@ -27,6 +32,8 @@ struct page {
 	bool has_profile;
 	struct function_list functions;
 	size_t functions_shown; /* They are in order, and each has a weight. */
+	/* The application's function under which each spent most of its own time, or 0. */
+	function_id owners[FUNCTIONS_ALONE];
 };
 
 /* How many incidents and warnings it has. */

@@ -82,7 +82,8 @@ write_title(struct sheet *sheet)
 
 	array_each (track, &trace->tracks)
 		workers += track->key.kind == TRACK_WORKER;
-	buffer_printf(&sheet->text, "%s: %s", trace->title, trace->format);
+	write_paragraph(sheet, "", "%s", trace->title);
+	buffer_add(&sheet->text, trace->format);
 	if (workers > 0)
 		buffer_printf(&sheet->text, ", %zu worker%s", workers, workers == 1 ? "" : "s");
 	if (trace_duration(trace) > 0)
@@ -95,6 +96,7 @@ write_title(struct sheet *sheet)
 				time_of(sheet, range.end).text);
 	if (page_is_narrowed(sheet->page))
 		write_paragraph(sheet, "", "Only what the options select.");
+	putc('\n', sheet->stream);
 	page_summary(sheet->page, &sheet->text);
 	flush_paragraph(sheet, "");
 }
@@ -121,8 +123,7 @@ add_setting(struct sheet *sheet, const struct incident *incident)
 	const struct point *lead = &incident->lead;
 	struct buffer *text = &sheet->text;
 
-	buffer_printf(text, "%s %s", lead->count > 1 ? "From" : "At",
-		      time_of(sheet, lead->range.start).text);
+	buffer_printf(text, "At %s", time_of(sheet, lead->range.start).text);
 	if (trace->anchors.count > 0 && sheet->page->context.settings->time == TIME_RELATIVE)
 		buffer_printf(
 			text, " (%s UTC)",
@@ -150,6 +151,18 @@ add_claims(struct sheet *sheet, const struct incident *incident)
 	explanation_free(&explanation);
 }
 
+/* How much of its function's time a point in the code cost is not known. */
+static void
+add_stake(struct sheet *sheet, const struct point *point)
+{
+	short_name(&sheet->text, function_name(sheet->trace, point->affected));
+	if (point->value > 0)
+		buffer_printf(&sheet->text, " ran for %s in all.",
+			      format_duration(point->value).text);
+	else
+		buffer_add(&sheet->text, " was never sampled.");
+}
+
 static void
 write_incident(struct sheet *sheet, const struct incident *incident, size_t number)
 {
@@ -159,8 +172,12 @@ write_incident(struct sheet *sheet, const struct incident *incident, size_t numb
 	add_headline(sheet, incident);
 	flush_paragraph(sheet, lead.text);
 	add_setting(sheet, incident);
-	add_claims(sheet, incident);
-	incident_toll(&sheet->page->context, incident, &sheet->text);
+	if (incident->lead.affected) {
+		add_stake(sheet, &incident->lead);
+	} else {
+		add_claims(sheet, incident);
+		incident_toll(&sheet->page->context, incident, &sheet->text);
+	}
 	flush_paragraph(sheet, "   ");
 	write_link(sheet, page_incident_link(sheet->page, incident));
 }
@@ -203,12 +220,14 @@ write_warnings(struct sheet *sheet)
 }
 
 static void
-write_verdict(struct sheet *sheet, const char *mark, const char *label, const char *text)
+write_verdict(struct sheet *sheet, enum verdict verdict, const char *label, const char *text)
 {
 	struct figure lead;
 
-	snprintf(lead.text, sizeof(lead.text), "%-*s%-*s", INDENT, mark, LABEL_WIDTH, label);
-	write_paragraph(sheet, lead.text, "%s", text);
+	snprintf(lead.text, sizeof(lead.text), "%-*s%-*s", INDENT,
+		 verdict == VERDICT_FINE ? "ok" : "?", LABEL_WIDTH, label);
+	write_paragraph(sheet, lead.text, "%s%s",
+			verdict == VERDICT_FINE ? "" : "not checked: ", text);
 }
 
 static void
@@ -219,28 +238,23 @@ write_health(struct sheet *sheet)
 	write_heading(sheet, "HEALTH");
 	write_warnings(sheet);
 	if (page->stalls.incidents.count == 0 && !page->blindness)
-		write_verdict(sheet, "ok", "stalls", "none long enough to matter");
+		write_verdict(sheet, VERDICT_FINE, "stalls", "none long enough to matter");
 	array_each (finding, &page->findings)
 		if (finding->verdict == VERDICT_FINE)
-			write_verdict(sheet, "ok", finding->label, buffer_text(&finding->text));
-	if (page->blindness) {
-		char *why = format_string("not checked: %s", page->blindness);
-
-		write_verdict(sheet, "?", "stalls", why);
-		free(why);
-	}
+			write_verdict(sheet, VERDICT_FINE, finding->label,
+				      buffer_text(&finding->text));
+	if (page->blindness)
+		write_verdict(sheet, VERDICT_UNKNOWN, "stalls", page->blindness);
 	array_each (finding, &page->findings)
-		if (finding->verdict == VERDICT_UNKNOWN) {
-			char *why = format_string("not checked: %s", buffer_text(&finding->text));
-
-			write_verdict(sheet, "?", finding->label, why);
-			free(why);
-		}
+		if (finding->verdict == VERDICT_UNKNOWN)
+			write_verdict(sheet, VERDICT_UNKNOWN, finding->label,
+				      buffer_text(&finding->text));
 }
 
 static void
-write_function(struct sheet *sheet, const struct function_weight *row)
+write_function(struct sheet *sheet, size_t place)
 {
+	const struct function_weight *row = &sheet->page->functions.rows.items[place];
 	const struct profile *profile = &sheet->page->profile;
 	struct figure package = origin_package(sheet->page->context.origins, row->function);
 	double weight = page_weight(sheet->page, row);
@@ -255,6 +269,10 @@ write_function(struct sheet *sheet, const struct function_weight *row)
 	short_name(&sheet->text, function_name(sheet->trace, row->function));
 	if (*package.text && !strstr(buffer_text(&sheet->text), package.text))
 		buffer_printf(&sheet->text, " (%s)", package.text);
+	if (sheet->page->owners[place]) {
+		buffer_add(&sheet->text, ", mostly under ");
+		short_name(&sheet->text, function_name(sheet->trace, sheet->page->owners[place]));
+	}
 	flush_paragraph(sheet, buffer_text(&lead));
 	buffer_free(&lead);
 }
@@ -284,7 +302,7 @@ write_functions(struct sheet *sheet)
 	}
 	flush_paragraph(sheet, "   ");
 	for (size_t i = 0; i < page->functions_shown; i++)
-		write_function(sheet, &page->functions.rows.items[i]);
+		write_function(sheet, i);
 	if (page->functions_shown > 0)
 		write_link(sheet, page_link(page, page->report->selection, "functions"));
 }
