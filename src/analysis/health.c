@@ -1,5 +1,19 @@
 #include "analysis/health_checks.h"
 
+#include "model/vm.h"
+
+/* What the log says of optimisation is in points; this only tells when there can be none. */
+static void
+check_optimisation(struct checkup *checkup)
+{
+	const struct event_type *caches = trace_role_type(checkup->trace, ROLE_CACHE);
+	const struct event_type *deopts = trace_role_type(checkup->trace, ROLE_DEOPT);
+
+	if (trace_is_vm(checkup->trace) && !caches)
+		checkup_conclude(checkup, VERDICT_UNKNOWN, "%sinline caches were not logged",
+				 deopts ? "" : "deopts and ");
+}
+
 static const struct {
 	const char *name, *label;
 	void (*run)(struct checkup *checkup);
@@ -11,6 +25,7 @@ static const struct {
 	{ "cpu-contention", "CPU contention", check_cpu_contention },
 	{ "spans", "spans", check_spans },
 	{ "gc-load", "GC load", check_collecting },
+	{ "optimisation", "optimisation", check_optimisation },
 };
 
 static struct finding *

@@ -33,8 +33,8 @@ enum command_flag {
 	COMMAND_COUNTS_IDLE = 1 << 2,  /* Its selection always includes the idle samples. */
 	COMMAND_LISTS_EVENTS = 1 << 8, /* It takes --sort, and --group names a field. */
 	COMMAND_EXPORTS = 1 << 3,
-	COMMAND_ARRANGES = 1 << 12, /* It takes --sort, and --group is its own. */
-	COMMAND_TELLS_NOTICES = 1 << 12, /* The trace's, which a terminal need not show twice. */
+	COMMAND_ARRANGES = 1 << 12,      /* It takes --sort, and --group is its own. */
+	COMMAND_TELLS_NOTICES = 1 << 17, /* The trace's, which a terminal need not show twice. */
 };
 
 struct command {

@@ -2,6 +2,7 @@
 #include "report/report_page.h"
 
 #include "analysis/flat.h"
+#include "analysis/names.h"
 #include "report/link.h"
 
 enum {
@@ -28,11 +29,12 @@ find_blindness(const struct trace *trace)
 {
 	if (trace->start >= trace->end)
 		return "the profile has no time axis";
+	if (scheduling_lack(trace))
+		return scheduling_lack(trace);
 	array_each (track, &trace->tracks)
 		if (track_is_scheduled(track) || track_is_switched(track) || track->loop)
 			return NULL;
-	return scheduling_lack(trace) ? scheduling_lack(trace)
-				      : "the trace has no polls, context switches or event loop";
+	return "no polls, switches or event loop were recorded";
 }
 
 static bool
@@ -93,7 +95,8 @@ find_owner(const struct page *page, const struct function_weight *row, const dou
 			found = owner;
 	}
 	map_free(&numbers);
-	return found;
+	/* A name in brackets stands in for one that is unknown. */
+	return *function_name(page->context.trace, found) == '[' ? 0 : found;
 }
 
 /* That memcpy is hot says little without whose memcpy it is. */

@@ -267,7 +267,8 @@ write_function(struct sheet *sheet, size_t place)
 	if (profile_has_shares(profile))
 		buffer_printf(&lead, "%5.1f%%  ", 100 * weight / profile->magnitude);
 	short_name(&sheet->text, function_name(sheet->trace, row->function));
-	if (*package.text && !strstr(buffer_text(&sheet->text), package.text))
+	if (*package.text && *buffer_text(&sheet->text) != '(' &&
+	    !strstr(buffer_text(&sheet->text), package.text))
 		buffer_printf(&sheet->text, " (%s)", package.text);
 	if (sheet->page->owners[place]) {
 		buffer_add(&sheet->text, ", mostly under ");
@@ -275,6 +276,23 @@ write_function(struct sheet *sheet, size_t place)
 	}
 	flush_paragraph(sheet, buffer_text(&lead));
 	buffer_free(&lead);
+}
+
+/* "Of 52 cpu samples:", "Of 600 ms of cpu-clock:" */
+static void
+add_total(struct sheet *sheet)
+{
+	const struct profile *profile = &sheet->page->profile;
+	const char *name = trace_text(sheet->trace, profile->metric->name);
+	enum unit unit = profile->metric->unit;
+
+	buffer_printf(&sheet->text, "Of %s %s%s", format_value(unit, profile->magnitude).text,
+		      unit == UNIT_BYTES || unit == UNIT_NANOSECONDS ? "of " : "", name);
+	if (unit == UNIT_SAMPLES && strcmp(name, unit_name(unit)) != 0)
+		buffer_add(&sheet->text, " samples");
+	if (sheet->page->functions.has_costs)
+		buffer_add(&sheet->text, ", with native code charged to its caller");
+	buffer_add(&sheet->text, ":");
 }
 
 static void
@@ -291,14 +309,7 @@ write_functions(struct sheet *sheet)
 		explain_no_stacks(&sheet->text, sheet->trace, page->report->selection,
 				  &profile->tally);
 	} else {
-		enum unit unit = profile->metric->unit;
-
-		buffer_printf(&sheet->text, "%s: %s%s in all%s",
-			      trace_text(sheet->trace, profile->metric->name),
-			      format_value(unit, profile->magnitude).text,
-			      unit == UNIT_SAMPLES ? " samples" : "",
-			      page->functions.has_costs ? ", with native code charged to its script"
-							: "");
+		add_total(sheet);
 	}
 	flush_paragraph(sheet, "   ");
 	for (size_t i = 0; i < page->functions_shown; i++)

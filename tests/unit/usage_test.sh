@@ -19,7 +19,7 @@ for name in $(names_under Selecting) $(names_under For) $(names_under Other); do
 	expect_match "$manual" "^\.It (.* )?Fl -$name( |\$)"
 done
 for name in $(names_under Settings); do expect_match "$manual" "^\.It Cm $name( |\$)"; done
-expect_equal "$(names_under Commands | head -n 1) $(names_under Settings | tail -n 1)" 'info time'
+expect_equal "$(names_under Commands | head -n 1) $(names_under Settings | tail -n 1)" 'report time'
 
 # Wrong usage is found before loading: were it not, the missing file would give status 1.
 refused() {
