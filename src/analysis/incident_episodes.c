@@ -73,6 +73,14 @@ key_of(const struct trace *trace, const struct point *point, const struct cause 
 	return hash_mix(cause->key, cause->class == CAUSE_UNKNOWN && point_is_delay(point));
 }
 
+static int
+compare_times(const void *first, const void *second)
+{
+	const struct member *a = first, *b = second;
+
+	return point_compare(&a->point, &b->point, POINTS_BY_TIME);
+}
+
 static bool
 find_causes(struct finder *finder, const struct progress *progress)
 {
@@ -80,6 +88,8 @@ find_causes(struct finder *finder, const struct progress *progress)
 	struct member *members = finder->members->items;
 	struct map polls = { 0 };
 
+	/* Neighbours read the same rows, which are then in the processor's cache. */
+	array_sort(finder->members, compare_times);
 	for (size_t i = 0; i < finder->members->count; i++)
 		if (is_poll(&members[i]))
 			map_put(&polls,

@@ -3,7 +3,7 @@
 #define TRAWL_ANALYSIS_INCIDENT_EPISODES_H
 
 #include "analysis/cause.h"
-#include "base/work.h"
+#include "analysis/points.h"
 
 struct member {
 	struct point point;
@@ -16,8 +16,8 @@ struct member {
 
 typedef ARRAY(struct member) member_array;
 
-/* Fills in all but the members' points. The time is that of a sort, and of a cause for each.
- * Returns false if cancelled. */
+/* Reorders the members, and fills in all but their points. The time is that of a sort, and of a
+ * cause for each. Returns false if cancelled. */
 bool find_episodes(const struct point_context *context, member_array *members,
 		   const struct progress *progress);
 

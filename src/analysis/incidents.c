@@ -199,13 +199,34 @@ incident_list_new(const struct point_request *request, struct error *error)
 		list->floor = floor;
 		add_up(request->context.trace, &members, summaries);
 		count_repeats(&members, summaries, list);
-		array_each (incident, &list->incidents)
+		array_each (incident, &list->incidents) {
 			measure(incident);
+			incident->is_partial = floor > 0;
+		}
 		array_sort(&list->incidents, compare_incidents);
 		free(summaries);
 	}
 	array_free(&members);
 	return list;
+}
+
+void
+incident_list_add_leaks(struct incident_list *list, const struct point_request *request)
+{
+	struct point_request leaks = { request->context, request->selection,
+				       &point_kinds[POINT_TASK_LEAK],
+				       .progress = request->progress };
+	struct error error;
+	struct point_search *search = point_search_new(&leaks, &error);
+	struct point leak;
+
+	while (search && point_search_next(search, &leak)) {
+		array_push(&list->incidents, (struct incident){ leak, leak.range, .tracks = 1,
+								.repeats = 1, .is_alarm = true });
+		array_push(&array_last(&list->incidents)->points, leak);
+	}
+	point_search_free(search);
+	array_sort(&list->incidents, compare_incidents);
 }
 
 void
@@ -264,7 +285,8 @@ incident_toll(UNUSED const struct point_context *context, const struct incident 
 
 	array_each (point, &incident->points)
 		delays += point_is_delay(point);
-	buffer_printf(out, "%s lost", format_duration(incident->waiting).text);
+	buffer_printf(out, "%s%s lost", incident->is_partial ? "At least " : "",
+		      format_duration(incident->waiting).text);
 	if (incident->repeats > 1)
 		buffer_printf(out, " over %s times", format_count((double) incident->repeats).text);
 	if (delays > 0 && incident->points.count > 1)

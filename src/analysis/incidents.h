@@ -13,6 +13,7 @@ struct incident {
 	size_t repeats;     /* Its episodes: 1 if it happened once. */
 	int64_t waiting;    /* The time that all of them cost, which ranks it. */
 	bool is_alarm;      /* It is worth waking someone for; else it is routine. */
+	bool is_partial;    /* The list has a floor, so `repeats` and `waiting` may be too low. */
 	point_array points; /* The lead, then the rest, worst first. */
 };
 
@@ -25,6 +26,9 @@ struct incident_list {
 /* The request's kind and order are ignored. Returns NULL if cancelled, or with a message if a
  * filter failed. */
 struct incident_list *incident_list_new(const struct point_request *request, struct error *error);
+
+/* Adds an alarm for each leak of tasks, for a list that has no health checks beside it. */
+void incident_list_add_leaks(struct incident_list *list, const struct point_request *request);
 
 /* NULL is ignored. */
 void incident_list_free(struct incident_list *list);

@@ -1,6 +1,7 @@
 #include "analysis/point_kinds.h"
 
 #include "analysis/point_code.h"
+#include "analysis/point_leaks.h"
 #include "analysis/point_pauses.h"
 #include "analysis/point_story.h"
 #include "analysis/point_waits.h"
@@ -421,6 +422,15 @@ const struct point_kind point_kinds[POINT_KINDS] = {
 		.derive = derive_code_points,
 		.describe = describe_deopt,
 		.select = select_slice,
+	},
+	[POINT_TASK_LEAK] = {
+		.name = "task-leak",
+		.label = "task leak",
+		.help = "live tasks grew steadily by this many, and were still growing at the end",
+		.unit = UNIT_COUNT,
+		.derive = derive_leaks,
+		.describe = describe_leak,
+		.select = select_leak,
 	},
 };
 

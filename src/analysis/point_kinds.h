@@ -32,6 +32,7 @@ enum {
 	POINT_MEGAMORPHIC,
 	POINT_DEPRECATED_MAP,
 	POINT_DEOPT,
+	POINT_TASK_LEAK,
 	POINT_KINDS,
 };
 
@@ -104,7 +105,7 @@ struct point_kind {
 	/* A higher threshold for the merged list, which spares reading the rows. May be NULL. */
 	int64_t (*merged_threshold)(const struct track *track, const struct settings *settings);
 
-	/* An episode that such a point leads is an alarm if its value exceeds this. 0 is never. */
+	/* A point with a greater value makes its incident an alarm. With 0, none does. */
 	int64_t alarm;
 
 	/* See point_story.h. */

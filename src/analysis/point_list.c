@@ -98,7 +98,7 @@ point_details(const struct point_context *context, const struct point *point, st
 
 	point_sentence(context, point, out);
 	buffer_printf(out, "\n\n%-10s%s: %s\n", "Kind", point->kind->name, point->kind->help);
-	if (point->affected && point->value != NONE)
+	if (point->place && point->affected && point->value != NONE)
 		buffer_printf(out, "%-10s%s in %s, with its inlined copies and native calls\n",
 			      "Value", format_duration(point->value).text,
 			      function_name(trace, point->affected));
@@ -107,8 +107,9 @@ point_details(const struct point_context *context, const struct point *point, st
 			      format_value(point->kind->unit, (double) point->value).text,
 			      point->value, unit_name(point->kind->unit));
 	add_range(context, "Time", point->range, out);
-	buffer_printf(out, "%-10s%s\n", trace_is_scheduled(trace) ? "Worker" : "Thread",
-		      track_label(trace, point->track).text);
+	if (point->track)
+		buffer_printf(out, "%-10s%s\n", trace_is_scheduled(trace) ? "Worker" : "Thread",
+			      track_label(trace, point->track).text);
 	if (point->task)
 		buffer_printf(out, "%-10s%" PRIu64 "\n", "Task", (uint64_t) point->task);
 	if (point->site)

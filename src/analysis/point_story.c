@@ -226,7 +226,12 @@ point_sentence(const struct point_context *context, const struct point *point, s
 	size_t start = out->size;
 
 	point->kind->describe(context, point, &subject, &cause);
-	if (!point->type && (point->task || point->site)) {
+	if (point->kind == &point_kinds[POINT_TASK_LEAK]) {
+		buffer_printf(out, "%s more alive after %s",
+			      format_count((double) point->value).text, length.text);
+		if (subject.size > 0)
+			buffer_printf(out, ", awaiting in %s", subject.bytes);
+	} else if (!point->type && (point->task || point->site)) {
 		describe_task(context->trace, point->task, point->site, out);
 		buffer_printf(out,
 			      point->kind->place == PLACE_BEFORE ? " waited for %s for %s"

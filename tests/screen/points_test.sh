@@ -8,6 +8,10 @@ expect '^>! +151 ms +spawn delay 2.00 s .* a queue  behind tasks from faults.rs:
 expect ' 150 ms +long poll +1.50 s +w0 +faults::read_prices_contended  blocked in Mutex::lock'
 expect ' 120 ms +long poll +0.50 s +w1 +faults::write_invoice_blocking  blocked in clock_nanosleep'
 
+keys 4j
+expect '^>! +1,?[0-9]{3} +task leak .* tasks from faults.rs:99 pile up'
+keys gg
+
 # An incident opens into its points, and closes from any of them. The tree is left alone.
 keys l
 expect '▾ a queue'

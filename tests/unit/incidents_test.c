@@ -239,6 +239,8 @@ TEST(a_flood_of_delays_does_not_hide_a_shorter_poll)
 	assert_int_equal(fixture.list->incidents.count, 2);
 	assert_int_equal(fixture.list->incidents.items[1].lead.value, 20 * MILLISECOND);
 
+	assert_true(fixture.list->incidents.items[0].is_partial);
+
 	/* The delays are 0, 10, 20 us and so on, and all above the floor are there. */
 	size_t left_out = 20000 - fixture.list->incidents.items[0].points.count;
 

@@ -33,6 +33,7 @@ list_incidents(const struct point_request *request, struct points_listing *listi
 {
 	if (!(listing->incidents = incident_list_new(request, error)))
 		return;
+	incident_list_add_leaks(listing->incidents, request);
 	if (request->order == POINTS_BY_TIME)
 		array_sort(&listing->incidents->incidents, compare_times);
 	listing->list = allocate(1, sizeof(*listing->list));

@@ -147,8 +147,9 @@ draw_extent(const struct pane *pane, const struct canvas *canvas, size_t row, in
 			glyph_text(ascii, points_is_open(pane, row) ? GLYPH_OPEN : GLYPH_CLOSED));
 	if (incident->repeats == 1)
 		return x + 1;
-	return canvas_printf(canvas, x + 1, y, STYLE_FIGURE, "%s%s ", ascii ? "x" : "×",
-			     format_count((double) incident->repeats).text);
+	return canvas_printf(canvas, x + 1, y, STYLE_FIGURE, "%s%s%s ", ascii ? "x" : "×",
+			     format_count((double) incident->repeats).text,
+			     incident->is_partial ? "+" : "");
 }
 
 static void
@@ -173,9 +174,10 @@ draw_row(const struct pane *pane, const struct canvas *canvas, size_t row)
 		if (incident && incident->waiting > 0) {
 			canvas_right(canvas, x, y, VALUE_WIDTH, STYLE_WAITING,
 				     format_duration(incident->waiting).text);
-			canvas_printf(canvas, x + VALUE_WIDTH, y, STYLE_FAINT, " in all");
+			canvas_printf(canvas, x + VALUE_WIDTH, y, STYLE_FAINT,
+				      incident->is_partial ? " or more" : " in all");
 		}
-		x += VALUE_WIDTH + text_width(" in all  ");
+		x += VALUE_WIDTH + text_width(" or more ");
 	}
 	canvas_name(canvas, x, y, track_width, STYLE_PLAIN, track_label(trace, point->track).text);
 	x += track_width > 0 ? track_width + 2 : 0;
@@ -233,7 +235,8 @@ points_details(struct pane *pane, struct buffer *out)
 
 	if (incident) {
 		buffer_add(out, incident->is_alarm ? "An alarm. " : "Routine. ");
-		incident_toll(&context, incident, out);
+		if (incident->waiting > 0)
+			incident_toll(&context, incident, out);
 		buffer_add(out, "\n\n");
 	}
 	point_details(&context, point, out);
