@@ -275,3 +275,50 @@ butterfly_list(struct butterfly *butterfly, bool all, struct wing_rows *rows)
 	array_push(rows, WING_CALLEES);
 	return list_within(butterfly, WING_CALLEES, all, rows) && whole;
 }
+
+static void
+queue_children(const struct butterfly *butterfly, uint32_t node, struct wing_rows *queue)
+{
+	const struct wing_node *at = &butterfly->nodes.items[node];
+
+	for (uint32_t child = at->first_child; child < at->end_child; child++)
+		if (butterfly->nodes.items[child].has_children)
+			array_push(queue, child);
+}
+
+void
+butterfly_write(struct buffer *out, const struct butterfly *butterfly)
+{
+	struct wing_rows queue = { 0 };
+	size_t end = out->size;
+
+	queue_children(butterfly, WING_CALLERS, &queue);
+	queue_children(butterfly, WING_CALLEES, &queue);
+	for (size_t i = 0; i < queue.count; i++) {
+		bool open = butterfly->nodes.items[queue.items[i]].opened;
+
+		buffer_add(out, open ? "o" : "c");
+		if (open) {
+			queue_children(butterfly, queue.items[i], &queue);
+			end = out->size;
+		}
+	}
+	buffer_truncate(out, end);
+	array_free(&queue);
+}
+
+void
+butterfly_read(struct butterfly *butterfly, const char *word)
+{
+	struct wing_rows queue = { 0 };
+
+	queue_children(butterfly, WING_CALLERS, &queue);
+	queue_children(butterfly, WING_CALLEES, &queue);
+	for (size_t i = 0; i < queue.count; i++) {
+		butterfly_open(butterfly, queue.items[i], *word == 'o');
+		if (*word == 'o')
+			queue_children(butterfly, queue.items[i], &queue);
+		word += *word == 'o' || *word == 'c';
+	}
+	array_free(&queue);
+}

@@ -70,6 +70,10 @@ void butterfly_reveal(struct butterfly *butterfly, uint32_t node);
 /* Closes whatever was opened after the clock showed `time`. */
 void butterfly_rewind(struct butterfly *butterfly, uint32_t time);
 
+/* Which nodes are open, as a word: for each on show that has children, breadth first, an o or c. */
+void butterfly_write(struct buffer *out, const struct butterfly *butterfly);
+void butterfly_read(struct butterfly *butterfly, const char *word);
+
 /* Replaces `rows` with the nodes on show or, with `all`, with the hidden ones too. Returns false
  * if those were too many, and some are missing. */
 bool butterfly_list(struct butterfly *butterfly, bool all, struct wing_rows *rows);

@@ -103,6 +103,18 @@ text_wrap(struct buffer *out, const char *lead, const char *text, int width)
 	buffer_free(&safe);
 }
 
+void
+text_append_lines(struct buffer *out, const char *text)
+{
+	char *lines = copy_string(text);
+
+	for (char *rest = lines; rest;) {
+		text_append(out, strsep(&rest, "\n"));
+		buffer_add(out, rest ? "\n" : "");
+	}
+	free(lines);
+}
+
 bool
 starts_with(const char *text, const char *prefix)
 {

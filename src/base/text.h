@@ -26,6 +26,9 @@ void text_append(struct buffer *out, const char *text);
  * under the first and ending in a newline. Only a word too long for any line is split. */
 void text_wrap(struct buffer *out, const char *lead, const char *text, int width);
 
+/* The same, but the ends of lines are kept. */
+void text_append_lines(struct buffer *out, const char *text);
+
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
 

@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
+#include "formats/extents.h"
 #include "formats/pieces.h"
 #include "formats/runs.h"
 #include "model/baseline.h"
@@ -354,6 +355,8 @@ static struct trace *
 finish(struct loader *loader)
 {
 	ARRAY(struct part *) parts = { 0 };
+	struct file_extent *extents =
+		measure_segments(loader->segments.items, loader->segments.count);
 
 	array_each (segment, &loader->segments) {
 		segment->part->written = time_written(segment);
@@ -372,15 +375,20 @@ finish(struct loader *loader)
 	struct trace *trace = finish_trace(parts.items, parts.count, loader->progress);
 
 	array_free(&parts);
-	if (!trace)
+	if (!trace) {
+		free(extents);
 		return NULL;
+	}
 	trace->title = make_title(&loader->request);
 	trace->skipped_files = loader->skipped;
 	array_each (segment, &loader->segments) {
 		trace->format = segment->format->name;
-		if (segment->extent == READ_EVERYTHING && segment->stretch.start == 0)
+		if (segment->extent == READ_EVERYTHING && segment->stretch.start == 0) {
 			array_push(&trace->files, copy_string(segment->path));
+			array_push(&trace->extents, extents[segment - loader->segments.items]);
+		}
 	}
+	free(extents);
 	return trace;
 }
 

@@ -67,6 +67,7 @@ trace_release(struct trace *trace)
 		free(*file);
 	array_free(&trace->notices);
 	array_free(&trace->files);
+	array_free(&trace->extents);
 	array_free(&trace->anchors);
 	array_free(&trace->runners);
 	array_free(&trace->properties);

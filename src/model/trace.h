@@ -297,6 +297,14 @@ enum integrity {
 	TRACE_PARTIAL, /* Damage or the memory budget cost some of it. */
 };
 
+/* What one of a trace's files holds. */
+struct file_extent {
+	int64_t start, end;
+	bool rotates;       /* It is numbered, so its recorder may delete it. */
+	bool borrows_names; /* It has no symbols, */
+	bool lends_names;   /* and this one has some that such a file needs. */
+};
+
 struct runner {
 	size_t track;
 	int64_t time; /* In all its runs. */
@@ -311,6 +319,7 @@ struct trace {
 	bool lacks_names;      /* Much of its native code is unnamed. */
 	ARRAY(char *) notices; /* What the user should know about the load, a sentence each. */
 	ARRAY(char *) files;   /* Those that were read, oldest first. */
+	ARRAY(struct file_extent) extents; /* One for each of those. */
 	/* How to record context switches with their stacks and wakes, if the recorder could have
 	 * and any of those is missing; else NULL. */
 	const char *scheduling_advice;

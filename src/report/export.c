@@ -86,17 +86,15 @@ is_among(const struct trace *trace, const char *path)
 	return false;
 }
 
-static bool
-may_write(const struct report *report, const char *force, struct error *error)
+bool
+may_overwrite(const struct trace *trace, const char *path, bool forced, const char *force,
+	      struct error *error)
 {
-	const struct trace *trace = report->trace;
-	const char *path = report->options.output;
-
 	if (!output_exists(path))
 		return true;
 	if (is_among(trace, path) || (trace->baseline && is_among(trace->baseline, path)))
 		return fail(error, "%s is being read, and is never overwritten", path);
-	return report->options.force || fail(error, "%s exists; %s overwrites it", path, force);
+	return forced || fail(error, "%s exists; %s overwrites it", path, force);
 }
 
 static bool
@@ -136,7 +134,7 @@ export_selection(const struct report *report, const char *force, struct progress
 		return false;
 	if (!options->output)
 		return write_to(report->output.stream, exporter, report, progress, error);
-	if (!may_write(report, force, error) ||
+	if (!may_overwrite(report->trace, options->output, options->force, force, error) ||
 	    !output_open(&file, options->output, options->force, error))
 		return false;
 	if (write_to(file.stream, exporter, report, progress, error))

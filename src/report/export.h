@@ -15,4 +15,8 @@ bool export_selection(const struct report *report, const char *force, struct pro
 void write_folded(FILE *out, struct profile *profile, const struct report *report);
 void write_pprof(FILE *out, struct profile *profile, const struct report *report);
 
+/* Refuses a file that is being read, or one that exists unless `forced`, as `force` would do. */
+bool may_overwrite(const struct trace *trace, const char *path, bool forced, const char *force,
+		   struct error *error);
+
 #endif

@@ -1,6 +1,7 @@
 #include "report/link.h"
 
 #include "analysis/diff.h"
+#include "base/text.h"
 #include "report/command.h"
 #include "report/shell_line.h"
 
@@ -13,7 +14,7 @@ needs_date(const struct link *link)
 	const struct trace *trace = link->trace;
 
 	return trace->files.count != 1 || trace->end - trace->start > 12 * HOUR ||
-	       strcmp(trace->files.items[0], link->request->paths[0]) != 0;
+	       !ends_with(link->request->paths[0], base_name(trace->files.items[0]));
 }
 
 static char *
@@ -156,7 +157,9 @@ add_limits(struct shell_line *line, const struct link *link)
 	if (selection->task)
 		add_made(line, "--task", format_string("%" PRId64, selection->task));
 	add_given(line, "--site", selection->site);
-	add_given(line, "--metric", selection->metric);
+	if (link->trace->baseline ||
+	    selection_metric(selection, link->trace) != link->trace->metrics.items)
+		add_given(line, "--metric", selection->metric);
 }
 
 static void

@@ -54,19 +54,14 @@ void
 clipboard_copy(struct terminal *terminal, const char *text)
 {
 	struct buffer safe = { 0 }, sequence = { 0 };
-	char *lines = copy_string(text);
 
-	for (char *rest = lines; rest;) {
-		text_append(&safe, strsep(&rest, "\n"));
-		buffer_add(&safe, rest ? "\n" : "");
-	}
+	text_append_lines(&safe, text);
 	buffer_add(&sequence, "\033]52;c;");
 	add_base64(&sequence, (const unsigned char *) buffer_text(&safe), safe.size);
 	buffer_add(&sequence, "\a");
 	terminal_send(terminal, buffer_text(&sequence));
 	if (getenv("TMUX"))
 		copy_through_tmux(buffer_text(&safe));
-	free(lines);
 	buffer_free(&safe);
 	buffer_free(&sequence);
 }

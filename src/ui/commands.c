@@ -7,6 +7,8 @@
 #include "ui/dispatch.h"
 #include "ui/help.h"
 #include "ui/labels.h"
+#include "ui/restore.h"
+#include "ui/share.h"
 #include "ui/switches.h"
 #include "ui/transforms.h"
 
@@ -127,7 +129,8 @@ complete_argument(struct shell *shell, enum action action, const char *argument,
 		separator = complete_label(trace, action, argument, completions);
 	} else if (action == ACTION_BASE || action == ACTION_SCALE) {
 		complete_comparison(action, completions);
-	} else if (action == ACTION_WRITE || action == ACTION_OVERWRITE) {
+	} else if (action == ACTION_WRITE || action == ACTION_OVERWRITE || action == ACTION_SHARE ||
+		   action == ACTION_SHARE_OVER) {
 		complete_path(argument, completions);
 	} else if (action == ACTION_SET) {
 		complete_setting(argument, completions);
@@ -410,6 +413,15 @@ run_command(struct shell *shell, const struct request *request)
 	case ACTION_OVERWRITE:
 		good = writing_start(&shell->writing, session, text,
 				     request->action == ACTION_OVERWRITE, &error);
+		break;
+	case ACTION_SHARE:
+	case ACTION_SHARE_OVER:
+		good = share(shell, request, &error);
+		break;
+	case ACTION_SCOPE:
+	case ACTION_WINDOW:
+	case ACTION_CHOOSE:
+		good = restore(shell, request, &error);
 		break;
 	case ACTION_SET:
 		if (*text)

@@ -5,6 +5,7 @@
 #include "ui/commands.h"
 #include "ui/help.h"
 #include "ui/pager.h"
+#include "ui/recipe.h"
 #include "ui/related.h"
 
 struct pane *
@@ -33,11 +34,14 @@ dispatch_must_wait(const struct shell *shell, const struct request *request)
 
 	if (!pane || (action_info(request->action)->flags & AT_ONCE))
 		return false;
+	if (request->action == ACTION_PLACE)
+		return layout_pending(&shell->layout, true); /* Any result may add rows. */
 	if (request->action == ACTION_SEARCH && !shell->layout.pager)
 		return layout_pending(&shell->layout, false); /* It may go on to other panes. */
 	if (request->action == ACTION_TRANSFORM ||
 	    (request->action >= ACTION_SOURCE && request->action <= ACTION_HIDDEN_CLASS) ||
-	    request->action == ACTION_INVERT)
+	    request->action == ACTION_INVERT || request->action == ACTION_SHARE ||
+	    request->action == ACTION_SHARE_OVER || request->action == ACTION_WINDOW)
 		return layout_pending(&shell->layout,
 				      false); /* They are about the view's cursor. */
 	return pane_pending(pane, false);
@@ -125,7 +129,10 @@ copy(struct shell *shell, struct pane *pane)
 	if (!text)
 		return;
 	clipboard_copy(shell->terminal, text);
-	session_say(&shell->session, "Copied: %s", text);
+	if (strchr(text, '\n'))
+		session_say(&shell->session, "Copied it all.");
+	else
+		session_say(&shell->session, "Copied: %s", text);
 	free(text);
 }
 
@@ -160,6 +167,9 @@ act_for_pane(struct shell *shell, struct pane *pane, const struct request *reque
 			layout_set_pager(&shell->layout, NULL);
 		else
 			show_details(shell, pane);
+		break;
+	case ACTION_PLACE:
+		place_list(&pane->list, request);
 		break;
 	case ACTION_COPY:
 		copy(shell, pane);

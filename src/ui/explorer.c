@@ -98,6 +98,8 @@ explore(const struct load_request *request, const struct selection_options *opti
 
 	if (good) {
 		shell_init(&shell, &terminal, trace, &options->settings, &selection);
+		shell.request = request;
+		shell.loaded_range = shell.session.state.selection.range;
 		shell.session.state.inverted = options->inverted;
 		run(&shell, &script, &input);
 		shell_free(&shell);

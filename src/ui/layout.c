@@ -70,9 +70,10 @@ layout_show_named(struct layout *layout, const char *name, struct error *error)
 {
 	struct buffer names = { 0 };
 
-	array_each (tab, &layout->places[SLOT_VIEWS].tabs)
-		if (*name && strncasecmp((*tab)->type->name, name, strlen(name)) == 0)
-			return layout_show(layout, (*tab)->type);
+	for (enum slot slot = SLOT_COUNT; slot-- > 0;)
+		array_each (tab, &layout->places[slot].tabs)
+			if (*name && strncasecmp((*tab)->type->name, name, strlen(name)) == 0)
+				return layout_show(layout, (*tab)->type);
 	array_each (tab, &layout->places[SLOT_VIEWS].tabs)
 		buffer_printf(&names, "%s%s", names.size ? ", " : "", (*tab)->type->name);
 	fail(error, "this trace's views are: %s", names.size ? buffer_text(&names) : "none");

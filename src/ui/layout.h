@@ -32,7 +32,7 @@ struct pane *layout_focused(const struct layout *layout);
 /* Gives the focus to the pane of this type. Returns false if the trace has none. */
 bool layout_show(struct layout *layout, const struct pane_type *type);
 
-/* The same for the first view whose name starts with `name`, in any case. */
+/* The same for the first view, or else pane, whose name starts with `name`, in any case. */
 bool layout_show_named(struct layout *layout, const char *name, struct error *error);
 
 /* What is under the cursor of the focused pane, or else of the view on show. Free its path. */

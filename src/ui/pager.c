@@ -17,7 +17,26 @@ struct pager {
 	size_t size;
 	ARRAY(struct segment) segments;
 	int wrapped_width;
+	char *(*compose)(void *context, int width); /* Only a plain one has it. */
+	void *context;
 };
+
+static int
+margin_of(const struct pager *pager)
+{
+	return pager->compose ? 0 : 2;
+}
+
+/* Takes over `text`. */
+static void
+set_text(struct pager *pager, char *text)
+{
+	free(pager->text);
+	pager->text = text;
+	pager->size = strlen(text);
+	for (char *rest = text; rest;)
+		strsep(&rest, "\n");
+}
 
 static int
 hanging_indent(const char *line, int width)
@@ -56,7 +75,7 @@ segment_end(const char *line, size_t start, int width)
 static void
 wrap_line(struct pager *pager, const char *line, bool heading)
 {
-	int width = pager->pane.width - 2, indent = hanging_indent(line, width);
+	int width = pager->pane.width - margin_of(pager), indent = hanging_indent(line, width);
 	struct segment segment = { .line = line, .heading = heading };
 
 	do {
@@ -71,15 +90,20 @@ static void
 update(struct pane *pane)
 {
 	struct pager *pager = (struct pager *) pane;
-	const char *end = pager->text + pager->size;
 
 	if (pager->wrapped_width == pane->width)
 		return;
+	if (pager->compose)
+		set_text(pager, pager->compose(pager->context, pane->width));
+
+	const char *end = pager->text + pager->size;
+
 	pager->wrapped_width = pane->width;
 	pager->segments.count = 0;
 	for (const char *line = pager->text, *next; line < end; line = next) {
 		next = line + strlen(line) + 1;
-		wrap_line(pager, line, *line != ' ' && next < end && *next == ' ');
+		wrap_line(pager, line,
+			  !pager->compose && *line != ' ' && next < end && *next == ' ');
 	}
 	list_set_count(&pane->list, pager->segments.count);
 }
@@ -93,16 +117,19 @@ title(struct pane *pane, struct buffer *left, struct buffer *right UNUSED)
 static void
 draw(struct pane *pane, const struct canvas *canvas)
 {
+	int margin = margin_of((struct pager *) pane);
+
 	for (size_t row = pane->list.top; row < list_end(&pane->list); row++) {
 		const struct segment *segment = &((struct pager *) pane)->segments.items[row];
 		char *text =
 			copy_bytes(segment->line + segment->start, segment->end - segment->start);
 
-		canvas_name(canvas, 2 + segment->indent, list_line(&pane->list, row), canvas->width,
-			    segment->heading ? STYLE_BOLD : STYLE_PLAIN, text);
+		canvas_name(canvas, margin + segment->indent, list_line(&pane->list, row),
+			    canvas->width, segment->heading ? STYLE_BOLD : STYLE_PLAIN, text);
 		free(text);
 	}
-	list_draw_cursor(&pane->list, canvas, false, 0);
+	if (margin > 0)
+		list_draw_cursor(&pane->list, canvas, false, 0);
 }
 
 /* A line is searched whole, so that a hit may cross a wrap. */
@@ -159,9 +186,60 @@ pager_open(struct session *session, const char *title_text, const char *text)
 	struct pager *pager = (struct pager *) pane_open(&pager_pane, session);
 
 	pager->title = copy_string(title_text);
-	pager->text = copy_string(text);
-	pager->size = strlen(text);
-	for (char *rest = pager->text; rest;)
-		strsep(&rest, "\n");
+	set_text(pager, copy_string(text));
+	return &pager->pane;
+}
+
+/* With no cursor on show, a step must move the text. */
+static enum reaction
+act_plainly(struct pane *pane, const struct request *request)
+{
+	struct request scroll = *request;
+
+	if (request->action != ACTION_DOWN && request->action != ACTION_UP)
+		return REACTION_IGNORED;
+	scroll.action = request->action == ACTION_DOWN ? ACTION_SCROLL_DOWN : ACTION_SCROLL_UP;
+	list_act(&pane->list, &scroll);
+	return REACTION_DONE;
+}
+
+static void
+copy_all(struct pane *pane, struct buffer *out)
+{
+	struct pager *pager = (struct pager *) pane;
+	char *text = pager->compose(pager->context, 0);
+
+	buffer_add(out, text);
+	free(text);
+}
+
+static const char *
+plain_hints(struct pane *pane UNUSED)
+{
+	return "y copy all  q close  j/k scroll  C-f/C-b page  / search";
+}
+
+static const struct pane_type plain_pane = {
+	.name = "",
+	.size = sizeof(struct pager),
+	.free = free_pager,
+	.update = update,
+	.title = title,
+	.draw = draw,
+	.act = act_plainly,
+	.hints = plain_hints,
+	.copy = copy_all,
+	.row_text = row_text,
+};
+
+struct pane *
+pager_open_plain(struct session *session, const char *title_text,
+		 char *(*compose)(void *context, int width), void *context)
+{
+	struct pager *pager = (struct pager *) pane_open(&plain_pane, session);
+
+	pager->title = copy_string(title_text);
+	pager->compose = compose;
+	pager->context = context;
 	return &pager->pane;
 }

@@ -8,4 +8,9 @@
  * line wraps to its last column: what follows two blanks. Close it with pane_close(). */
 struct pane *pager_open(struct session *session, const char *title, const char *text);
 
+/* One with no margin or marks, so that its text can be selected with the mouse; `y` copies it all.
+ * `compose` makes the text afresh for each width, where 0 means any. */
+struct pane *pager_open_plain(struct session *session, const char *title,
+			      char *(*compose)(void *context, int width), void *context);
+
 #endif

@@ -47,6 +47,7 @@ struct spot {
 	string_id category; /* Or 0. */
 };
 
+struct recipe;
 struct tree;
 
 /* Fills a zeroed spot from a node of a call tree. */
@@ -125,6 +126,9 @@ struct pane_type {
 	void (*bookmark)(struct pane *pane, bool restore);
 	/* `&`, with a pattern that compiles, or "" to clear. Without it, stacks are filtered. */
 	void (*filter)(struct pane *pane, const char *pattern, bool drop);
+
+	/* For :share: adds to a recipe (recipe.h) whatever the state and `list` do not hold. */
+	void (*save)(struct pane *pane, struct recipe *recipe);
 
 	/* A click, after the pane has taken the focus and `list` has moved its cursor. */
 	void (*click)(struct pane *pane, int x, int y);

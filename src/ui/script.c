@@ -33,6 +33,7 @@ script_step(struct script *script, struct shell *shell)
 	if (script->complaint)
 		session_complain(session, "%s", script->complaint);
 	free(script->complaint);
+	session_forget(session); /* There is no use in undoing half of it. */
 	script->ended = true;
 	return false;
 }

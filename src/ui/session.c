@@ -84,12 +84,18 @@ session_ask(struct session *session, const char *text)
 }
 
 void
-session_free(struct session *session)
+session_forget(struct session *session)
 {
 	forget_future(session);
 	array_each (state, &session->past)
 		state_free(state);
 	array_free(&session->past);
+}
+
+void
+session_free(struct session *session)
+{
+	session_forget(session);
 	for (int mark = 0; mark < MARK_COUNT; mark++) {
 		if (session->marks[mark])
 			state_free(session->marks[mark]);

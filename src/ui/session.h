@@ -54,6 +54,9 @@ void session_step(struct session *session, struct state *next);
 bool session_undo(struct session *session);
 bool session_redo(struct session *session);
 
+/* Leaves nothing to undo or redo. */
+void session_forget(struct session *session);
+
 /* Show a message, or an error, on the bottom line until the next key. */
 void session_say(struct session *session, const char *format, ...) PRINTF_LIKE(2, 3);
 void session_complain(struct session *session, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -137,7 +137,12 @@ accept_line(struct shell *shell, char sign, const char *line)
 void
 shell_command(struct shell *shell, const char *line)
 {
+	const char *blank = strchr(line, ' ');
+
 	accept_line(shell, ':', line);
+	/* A name from a trace may begin or end with blanks. */
+	if (blank && (shell->held.action == ACTION_KEEP || shell->held.action == ACTION_CHOOSE))
+		hold(shell, &(struct request){ shell->held.action, 1, false, blank + 1 });
 }
 
 static void

@@ -10,8 +10,12 @@
 #include "ui/terminal.h"
 #include "ui/writing.h"
 
+struct load_request;
+
 struct shell {
 	struct terminal *terminal;
+	const struct load_request *request;
+	struct range loaded_range; /* That which chose the segments. */
 	struct settings settings;
 	struct session session;
 	struct layout layout;
@@ -41,7 +45,8 @@ bool shell_resume(struct shell *shell);
 /* Takes one key. C-c may be given when the shell is not ready. */
 void shell_key(struct shell *shell, const struct key *key);
 
-/* Takes a line as if it had been typed after `:`. The shell must be ready. */
+/* Takes a line as if it had been typed after `:`, but for blanks in a name. The shell must be
+ * ready. */
 void shell_command(struct shell *shell, const char *line);
 
 /* Does what was put off while keys were arriving. Call before drawing. */

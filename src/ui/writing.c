@@ -39,8 +39,7 @@ ask(struct writing *writing, struct session *session)
 					     .parameters_size = sizeof(writing->order) });
 }
 
-/* For the caller to free. */
-static char *
+char *
 expand_home(const char *path)
 {
 	const char *home = starts_with(path, "~/") ? getenv("HOME") : NULL;

@@ -23,6 +23,9 @@ bool writing_start(struct writing *writing, struct session *session, const char 
 /* Says how a write ended, once it has. */
 void writing_update(struct writing *writing, struct session *session);
 
+/* With a leading ~/ replaced, for the caller to free. */
+char *expand_home(const char *path);
+
 /* Adds the files and folders whose paths start with `typed`. */
 void complete_path(const char *typed, struct completions *completions);
 

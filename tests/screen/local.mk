@@ -21,3 +21,5 @@ SHELL_TESTS += tests/screen/workers_test.sh
 SHELL_TESTS += tests/screen/diff_test.sh
 SHELL_TESTS += tests/screen/flame_test.sh
 SHELL_TESTS += tests/screen/chart_test.sh
+SHELL_TESTS += tests/screen/share_round_test.sh
+SHELL_TESTS += tests/screen/share_test.sh

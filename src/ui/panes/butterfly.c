@@ -7,6 +7,7 @@
 #include "ui/panes/code_words.h"
 #include "ui/panes/function_view.h"
 #include "ui/panes/workers.h"
+#include "ui/recipe.h"
 
 #include <math.h>
 
@@ -381,6 +382,11 @@ act(struct pane *pane, const struct request *request)
 	case ACTION_CLOSE_ALL:
 		open_below(view, node = WING_CALLEES, false);
 		break;
+	case ACTION_PLACE:
+		if (place_word(request, 'f'))
+			butterfly_read(butterfly, place_word(request, 'f'));
+		show_node(view, node);
+		return REACTION_IGNORED;
 	case ACTION_HEAVIEST:
 		if (node == WING_CALLEES) {
 			butterfly_open_heaviest(butterfly, WING_CALLERS);
@@ -481,6 +487,16 @@ bookmark(struct pane *pane, bool restore)
 	}
 }
 
+static void
+save(struct pane *pane, struct recipe *recipe)
+{
+	recipe_choose(pane, recipe);
+	if (cursor_node(pane)) {
+		buffer_add(&recipe->place, " f");
+		butterfly_write(&recipe->place, &view_of(pane)->butterfly);
+	}
+}
+
 const struct pane_type butterfly_pane = {
 	.name = "Calls",
 	.slot = SLOT_VIEWS,
@@ -492,6 +508,7 @@ const struct pane_type butterfly_pane = {
 	.title = view_title,
 	.draw = draw,
 	.act = act,
+	.save = save,
 	.hints = hints,
 	.detail = detail,
 	.details = details,

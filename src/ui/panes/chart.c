@@ -5,6 +5,7 @@
 #include "ui/panes/chart_queries.h"
 #include "ui/panes/chart_view.h"
 #include "ui/panes/stack_view.h"
+#include "ui/recipe.h"
 
 static void
 go_to_column(struct chart_view *view, int x)
@@ -320,6 +321,10 @@ act(struct pane *pane, const struct request *request)
 	case ACTION_NEXT_POLL:
 		move_sideways(view, 1, request->count);
 		break;
+	case ACTION_PLACE:
+		if (place_word(request, 'k'))
+			step_track(view, 1, (int) MIN(place_number(request, 'k'), INT16_MAX));
+		return REACTION_IGNORED;
 	case ACTION_NEXT_TRACK:
 	case ACTION_PREVIOUS_TRACK:
 		step_track(view, request->action == ACTION_NEXT_TRACK ? 1 : -1, request->count);
@@ -408,6 +413,18 @@ applies(const struct trace *trace)
 	       (workers_pane.applies(trace) || threads_pane.applies(trace));
 }
 
+static void
+save(struct pane *pane, struct recipe *recipe)
+{
+	const struct chart_view *view = view_of(pane);
+
+	recipe->moves_cursor = true;
+	if (view->chart && track_rank(view) > 0)
+		recipe_add(recipe, "place k%zu", track_rank(view));
+	if (view->same_widths)
+		recipe_add(recipe, "same-widths");
+}
+
 const struct pane_type chart_pane = {
 	.name = "Chart",
 	.slot = SLOT_VIEWS,
@@ -419,6 +436,7 @@ const struct pane_type chart_pane = {
 	.title = title,
 	.draw = draw,
 	.act = act,
+	.save = save,
 	.hints = hints,
 	.detail = chart_detail,
 	.details = chart_details,

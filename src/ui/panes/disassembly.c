@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "ui/panes/code_words.h"
 #include "ui/panes/function_view.h"
+#include "ui/recipe.h"
 
 #include <inttypes.h>
 
@@ -359,6 +360,11 @@ act(struct pane *pane, const struct request *request)
 	case ACTION_HOTTER_LINE:
 		step_by_heat(view, request->count, request->action == ACTION_HOTTER_LINE);
 		return REACTION_DONE;
+	case ACTION_PLACE:
+		view->offset = place_number(request, 'x');
+		if (place_number(request, 'c') - 1 < compilations_of(view)->rows.count)
+			view->place = place_number(request, 'c') - 1;
+		return REACTION_IGNORED;
 	case ACTION_NEXT_CODE:
 	case ACTION_PREVIOUS_CODE:
 		step_compilation(view, count, request->action == ACTION_NEXT_CODE);
@@ -454,6 +460,16 @@ topic(struct pane *pane, struct topic *topic)
 		function_at_line(pane->session->trace, view->function, row->file, row->line);
 }
 
+static void
+save(struct pane *pane, struct recipe *recipe)
+{
+	recipe_choose(pane, recipe);
+	if (view_of(pane)->offset)
+		buffer_printf(&recipe->place, " x%zu", view_of(pane)->offset);
+	if (view_of(pane)->shown && compilations_of(view_of(pane))->rows.count > 1)
+		recipe_add(recipe, "place c%zu", view_of(pane)->place + 1);
+}
+
 const struct pane_type disassembly_pane = {
 	.name = "Disassembly",
 	.slot = SLOT_VIEWS,
@@ -463,6 +479,7 @@ const struct pane_type disassembly_pane = {
 	.title = view_title,
 	.draw = draw,
 	.act = act,
+	.save = save,
 	.hints = hints,
 	.detail = detail,
 	.details = details,

@@ -7,6 +7,7 @@
 #include "analysis/settings.h"
 #include "base/text.h"
 #include "model/vm.h"
+#include "ui/recipe.h"
 
 static const char no_grouping[] = "none";
 
@@ -141,6 +142,17 @@ follow_selection(struct events *self)
 	self->basis = selection_copy(&state->selection);
 	map_free(&self->visited);
 	self->visited = (struct map){ 0 };
+}
+
+/* As if the selection had come from going to one of the scope's events. */
+static void
+list_the_scope(struct events *self)
+{
+	const struct state *state = &self->pane.session->state;
+
+	selection_free(&self->basis);
+	self->basis = selection_copy(&state->scope);
+	map_put(&self->visited, place_hash(&state->selection), 1);
 }
 
 static size_t
@@ -375,6 +387,10 @@ act(struct pane *pane, const struct request *request)
 		forget_group(self);
 		choose_grouping(self, request->argument);
 		return REACTION_DONE;
+	case ACTION_PLACE:
+		if (place_word(request, 's'))
+			list_the_scope(self);
+		return REACTION_IGNORED;
 	case ACTION_SORT:
 		choose_order(self, request->argument);
 		return REACTION_DONE;
@@ -485,11 +501,26 @@ has_maps(const struct trace *trace)
 	return has_role(trace, ROLE_MAP);
 }
 
+static void
+save(struct pane *pane, struct recipe *recipe)
+{
+	const struct events *self = (const struct events *) pane;
+	const char *group = grouping(self) ? grouping(self) : no_grouping;
+	const char *usual = event_views[self->role].group;
+
+	if (strcmp(group, usual ? usual : no_grouping) != 0)
+		recipe_add(recipe, "kind %s", group);
+	if (self->order != EVENTS_BY_TIME)
+		recipe_add(recipe, "sort duration");
+	if (place_hash(&self->basis) != place_hash(&pane->session->state.selection))
+		recipe_add(recipe, "place s");
+}
+
 #define EVENTS_PANE(tab, test)                                                                   \
 	{                                                                                        \
 		.name = (tab), .slot = SLOT_VIEWS, .groups = GROUP_LIST,                         \
 		.size = sizeof(struct events), .applies = (test), .init = init, .free = release, \
-		.update = update, .title = title, .draw = draw_events, .act = act,               \
+		.update = update, .title = title, .draw = draw_events, .act = act, .save = save, \
 		.complete = complete, .hints = hints, .detail = events_detail,                   \
 		.details = events_details, .copy = events_copy, .symbol = events_symbol,         \
 		.topic = topic, .row_text = events_row_text, .filter = filter,                   \

@@ -3,6 +3,7 @@
 #include "ui/panes/figures.h"
 #include "ui/panes/flame_pane.h"
 #include "ui/panes/stack_view.h"
+#include "ui/recipe.h"
 
 static struct flame_pane *
 self_of(struct pane *pane)
@@ -229,6 +230,9 @@ act(struct pane *pane, const struct request *request)
 	case ACTION_FOLD:
 		self->unfolded = !self->unfolded;
 		break;
+	case ACTION_PLACE:
+		flame_restore(self, request);
+		return REACTION_IGNORED;
 	case ACTION_FLIP:
 		self->upward = !self->upward;
 		break;
@@ -352,6 +356,7 @@ const struct pane_type flame_pane = {
 	.title = title,
 	.draw = draw,
 	.act = act,
+	.save = flame_save,
 	.hints = hints,
 	.detail = detail,
 	.details = details,

@@ -1,5 +1,6 @@
 /* Where the flame graph's cursor is, and what it is zoomed to. */
 #include "ui/panes/flame_pane.h"
+#include "ui/recipe.h"
 
 enum {
 	CONTEXT_ROWS = 2, /* Kept in view above the first branching. */
@@ -207,4 +208,86 @@ flame_zoom_out(struct flame_pane *self)
 	if (flame_weight(tree, node) >= flame_weight(tree, 0))
 		node = 0;
 	flame_zoom_to(self, flame_span_of(&self->flame, node));
+}
+
+/* From the root: how often to take the heaviest child, then the rank of another, and so on. */
+static void
+write_node(struct buffer *out, struct flame_pane *self, node_id node)
+{
+	size_t depth = node_of(self, node)->depth, steps = 0;
+	uint32_t *ranks = allocate(depth + 1, sizeof(*ranks));
+
+	for (; node; node = node_of(self, node)->parent)
+		ranks[node_of(self, node)->depth] =
+			node - tree_children(self->flame.tree, node_of(self, node)->parent).first;
+	for (size_t level = 1; level <= depth; level++) {
+		if (ranks[level] > 0)
+			buffer_printf(out, "%zu.%u.", steps, ranks[level]);
+		steps = ranks[level] > 0 ? 0 : steps + 1;
+	}
+	buffer_printf(out, "%zu", steps);
+	free(ranks);
+}
+
+/* Goes as far as the tree does. */
+static node_id
+read_node(struct flame_pane *self, const char *word)
+{
+	node_id node = 0;
+
+	for (bool is_rank = false; word; is_rank = !is_rank) {
+		char *end;
+		size_t number = strtoul(word, &end, 10), rank = is_rank ? number : 0;
+
+		for (size_t steps = is_rank ? 1 : number; steps > 0; steps--) {
+			struct node_range children = tree_children(self->flame.tree, node);
+
+			if (rank >= children.end - children.first)
+				return node;
+			node = children.first + (node_id) rank;
+		}
+		word = *end == '.' ? end + 1 : NULL;
+	}
+	return node;
+}
+
+void
+flame_save(struct pane *pane, struct recipe *recipe)
+{
+	struct flame_pane *self = (struct flame_pane *) pane;
+	struct flame_span zoom = self->place.zoom;
+
+	recipe->at_home = !self->flame.tree;
+	if (recipe->at_home)
+		return;
+	buffer_printf(&recipe->place, "%s%s n", self->unfolded ? " F" : "",
+		      self->upward ? " U" : "");
+	write_node(&recipe->place, self, self->place.node);
+	if (zoom.end) {
+		buffer_printf(&recipe->place, " w%u z", zoom.end - zoom.first);
+		write_node(&recipe->place, self, self->flame.by_name.items[zoom.first]);
+	}
+}
+
+void
+flame_restore(struct flame_pane *self, const struct request *request)
+{
+	node_id first = read_node(self, place_word(request, 'z'));
+	struct flame_span zoom = { 0 };
+
+	if (first) {
+		size_t width = place_number(request, 'w');
+
+		zoom = flame_span_of(&self->flame, first);
+
+		size_t room = tree_children(self->flame.tree, zoom.parent).end - zoom.first;
+
+		zoom.end = zoom.first + (uint32_t) CLAMP(width, 1, room);
+	}
+	self->unfolded = place_word(request, 'F');
+	self->upward = place_word(request, 'U');
+	self->place.node = read_node(self, place_word(request, 'n'));
+	self->moved = true;
+	self->shown.width = 0;
+	flame_zoom_to(self, zoom);
 }

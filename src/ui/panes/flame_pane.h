@@ -82,4 +82,8 @@ void flame_move_sideways(struct flame_pane *self, bool right, int count);
 /* To the nearest caller that is wider. */
 void flame_zoom_out(struct flame_pane *self);
 
+/* The zoom, the cursor and the look, as words of a `:place`. */
+void flame_save(struct pane *pane, struct recipe *recipe);
+void flame_restore(struct flame_pane *self, const struct request *request);
+
 #endif

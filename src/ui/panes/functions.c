@@ -5,6 +5,7 @@
 #include "analysis/tree.h"
 #include "ui/panes/code_words.h"
 #include "ui/panes/function_view.h"
+#include "ui/recipe.h"
 
 enum {
 	FIRST_ROWS = 256, /* Sorted off the drawing thread. */
@@ -272,6 +273,13 @@ search(struct pane *pane, struct regex *regex, enum search_way way)
 	return (struct hits){ .position = sign > 0 ? passed + 1 : count - passed, .count = count };
 }
 
+static void
+save(struct pane *pane, struct recipe *recipe)
+{
+	if (view_of(pane)->order != ORDER_COST)
+		recipe_add(recipe, "sort %s", order_names[view_of(pane)->order]);
+}
+
 const struct pane_type functions_pane = {
 	.name = "Functions",
 	.slot = SLOT_VIEWS,
@@ -283,6 +291,7 @@ const struct pane_type functions_pane = {
 	.title = view_title,
 	.draw = draw,
 	.act = act,
+	.save = save,
 	.complete = complete,
 	.hints = hints,
 	.detail = detail,

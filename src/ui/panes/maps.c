@@ -7,7 +7,7 @@
 #include "analysis/settings.h"
 #include "base/regex.h"
 #include "base/text.h"
-#include "ui/pane.h"
+#include "ui/recipe.h"
 
 enum {
 	COUNT_WIDTH = 8,
@@ -251,6 +251,46 @@ head_above(const struct map_tree *tree, uint32_t node)
 	return node;
 }
 
+/* The word counts the rows that have children: so many closed, so many open, and so on. */
+static void
+save(struct pane *pane, struct recipe *recipe)
+{
+	const struct maps_view *view = view_of(pane);
+	size_t count = 0;
+	bool closed = true;
+
+	recipe->at_home = view->rows.count == 0;
+	buffer_add(&recipe->place, " f");
+	array_each (node, &view->rows) {
+		if (view->tree->nodes[*node].size > 1 && view->closed[*node] != closed) {
+			buffer_printf(&recipe->place, "%zu.", count);
+			closed = !closed;
+			count = 0;
+		}
+		count += view->tree->nodes[*node].size > 1;
+	}
+	buffer_printf(&recipe->place, "%zu", count);
+}
+
+static void
+restore(struct maps_view *view, const char *word)
+{
+	char *end;
+	size_t count = strtoul(word, &end, 10);
+	bool closed = true;
+
+	for (uint32_t node = 0; node < view->tree->count;
+	     node += view->closed[node] ? view->tree->nodes[node].size : 1) {
+		for (; count == 0 && *end == '.'; closed = !closed)
+			count = strtoul(end + 1, &end, 10);
+		if (view->tree->nodes[node].size > 1 && count > 0) {
+			view->closed[node] = closed;
+			count--;
+		}
+	}
+	list_rows(view, 0);
+}
+
 static enum reaction
 act(struct pane *pane, const struct request *request)
 {
@@ -283,6 +323,10 @@ act(struct pane *pane, const struct request *request)
 	case ACTION_TOGGLE:
 		view->closed[node] = !view->closed[node];
 		break;
+	case ACTION_PLACE:
+		if (place_word(request, 'f'))
+			restore(view, place_word(request, 'f'));
+		return REACTION_IGNORED;
 	case ACTION_OPEN_BELOW:
 		memset(view->closed + node, 0, here->size * sizeof(bool));
 		break;
@@ -457,6 +501,7 @@ const struct pane_type maps_pane = {
 	.update = update,
 	.draw = draw,
 	.act = act,
+	.save = save,
 	.title = title,
 	.hints = hints,
 	.detail = detail,

@@ -6,6 +6,7 @@
 #include "analysis/point_story.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "ui/recipe.h"
 
 enum {
 	FIRST_LIMIT = 500,
@@ -318,68 +319,6 @@ step(struct points *self, bool forward, size_t count)
 	return go(self);
 }
 
-/* Opens or closes the incident under the cursor, or all of them. The cursor stays with its row. */
-static void
-set_open(struct points *self, bool open, bool all)
-{
-	struct pane *pane = &self->pane;
-	const struct points_listing *listing = points_listing(pane);
-
-	if (pane->list.count == 0 || !listing->incidents)
-		return;
-
-	struct points_line here = self->lines.items[pane->list.cursor];
-	bool *opened = allocate(listing->list->rows.count, sizeof(*opened));
-	size_t cursor = 0;
-
-	array_each (line, &self->lines)
-		opened[line->head] = all || line->head == here.head ? open : line->child > 0;
-	self->lines.count = 0;
-	for (size_t head = 0; head < listing->list->rows.count; head++) {
-		size_t points = listing->incidents->incidents.items[head].points.count;
-
-		if (head == here.head)
-			cursor = self->lines.count + (open ? here.child : 0);
-		for (size_t child = 0; child <= (opened[head] && points > 1 ? points : 0); child++)
-			array_push(&self->lines, (struct points_line){ head, child });
-	}
-	list_set_count(&pane->list, self->lines.count);
-	list_go(&pane->list, cursor);
-	free(opened);
-}
-
-static enum reaction
-open_or_close(struct points *self, enum action action)
-{
-	struct list *list = &self->pane.list;
-	bool is_open = points_is_open(&self->pane, list->cursor);
-	bool is_closed = points_incident(&self->pane, list->cursor) && !is_open;
-
-	switch (action) {
-	case ACTION_RIGHT:
-		if (is_open)
-			list_go(list, list->cursor + 1);
-		else
-			set_open(self, true, false);
-		return REACTION_DONE;
-	case ACTION_OPEN:
-	case ACTION_OPEN_BELOW:
-	case ACTION_OPEN_ALL:
-		set_open(self, true, action == ACTION_OPEN_ALL);
-		return REACTION_DONE;
-	case ACTION_LEFT:
-	case ACTION_CLOSE:
-	case ACTION_CLOSE_ALL:
-		set_open(self, false, action == ACTION_CLOSE_ALL);
-		return REACTION_DONE;
-	case ACTION_TOGGLE:
-		set_open(self, is_closed, false);
-		return REACTION_DONE;
-	default:
-		return REACTION_IGNORED;
-	}
-}
-
 static void
 choose_kind(struct points *self, const char *name)
 {
@@ -424,6 +363,8 @@ act(struct pane *pane, const struct request *request)
 	case ACTION_NEXT_POINT:
 	case ACTION_PREVIOUS_POINT:
 		return step(self, request->action == ACTION_NEXT_POINT, (size_t) request->count);
+	case ACTION_PLACE:
+		return points_restore(self, request);
 	case ACTION_KIND:
 		choose_kind(self, request->argument);
 		return REACTION_DONE;
@@ -431,7 +372,7 @@ act(struct pane *pane, const struct request *request)
 		choose_order(self, request->argument);
 		return REACTION_DONE;
 	default:
-		return open_or_close(self, request->action);
+		return points_open_or_close(self, request->action);
 	}
 }
 
@@ -456,6 +397,20 @@ hints(struct pane *pane)
 	return "Enter go there  f kind  s sort";
 }
 
+static void
+save(struct pane *pane, struct recipe *recipe)
+{
+	const struct points_choice *choice = &((struct points *) pane)->choice;
+
+	if (choice->kind != LIST_INCIDENTS)
+		recipe_add(recipe, "kind %s",
+			   choice->kind == LIST_STALLS ? stalls_name
+						       : point_kinds[choice->kind].name);
+	if (choice->order != POINTS_WORST_FIRST)
+		recipe_add(recipe, "sort %s", order_names[choice->order]);
+	points_save((struct points *) pane, recipe);
+}
+
 const struct pane_type points_pane = {
 	.name = "Points of interest",
 	.slot = SLOT_POINTS,
@@ -471,6 +426,7 @@ const struct pane_type points_pane = {
 	.title = title,
 	.draw = draw,
 	.act = act,
+	.save = save,
 	.complete = complete,
 	.hints = hints,
 	.detail = points_detail,

@@ -54,6 +54,11 @@ const struct incident *points_incident(const struct pane *pane, size_t row);
 
 bool points_is_open(const struct pane *pane, size_t row);
 
+/* points_lines.c */
+enum reaction points_open_or_close(struct points *self, enum action action);
+void points_save(struct points *self, struct recipe *recipe);
+enum reaction points_restore(struct points *self, const struct request *request);
+
 void points_draw_rows(struct pane *pane, const struct canvas *canvas);
 
 /* The functions of the pane's type. */

@@ -5,6 +5,7 @@
 #include "analysis/settings.h"
 #include "base/text.h"
 #include "ui/panes/code_words.h"
+#include "ui/recipe.h"
 
 enum {
 	PAN_WIDTH = 16,
@@ -254,6 +255,9 @@ act(struct pane *pane, const struct request *request)
 	bool hotter = request->action == ACTION_HOTTER_LINE, moved = view->shown;
 
 	switch (request->action) {
+	case ACTION_PLACE:
+		view->offset = place_number(request, 'x');
+		return REACTION_IGNORED;
 	case ACTION_LEFT:
 		view->offset -= MIN(cells, view->offset);
 		return REACTION_DONE;
@@ -399,6 +403,14 @@ topic(struct pane *pane, struct topic *topic)
 	topic->line = source_row(view, pane->list.cursor).line;
 }
 
+static void
+save(struct pane *pane, struct recipe *recipe)
+{
+	recipe_choose(pane, recipe);
+	if (view_of(pane)->offset)
+		buffer_printf(&recipe->place, " x%zu", view_of(pane)->offset);
+}
+
 const struct pane_type source_pane = {
 	.name = "Source",
 	.slot = SLOT_VIEWS,
@@ -409,6 +421,7 @@ const struct pane_type source_pane = {
 	.title = view_title,
 	.draw = source_draw,
 	.act = act,
+	.save = save,
 	.hints = hints,
 	.detail = detail,
 	.details = details,

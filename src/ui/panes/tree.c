@@ -1,9 +1,11 @@
 /* The call tree of the selection. */
 #include "analysis/names.h"
+#include "analysis/outline_text.h"
 #include "analysis/tree_search.h"
 #include "ui/panes/code_words.h"
 #include "ui/panes/stack_view.h"
 #include "ui/panes/tree_rows.h"
+#include "ui/recipe.h"
 
 enum {
 	CONTEXT_ROWS = 2,  /* Kept in view below a hit. */
@@ -335,6 +337,10 @@ act(struct pane *pane, const struct request *request)
 		node = tree_heaviest(outline->tree, node);
 		outline_reveal(outline, node, false);
 		show_path(view, node);
+	} else if (place_word(request, 'f')) {
+		outline_read(outline, place_word(request, 'f'));
+		go_to_row(view, 0);
+		return REACTION_IGNORED;
 	} else if (change_outline(outline, row, request->action)) {
 		go_to_row(view, outline_find(outline, node));
 	} else {
@@ -438,6 +444,29 @@ bookmark(struct pane *pane, bool restore)
 	}
 }
 
+static void
+save(struct pane *pane, struct recipe *recipe)
+{
+	struct tree_view *view = view_of(pane);
+	const struct folds *folds = &view->outline.folds;
+	struct list list = pane->list;
+	uint64_t home = view->home;
+
+	recipe->at_home = !has_rows(view);
+	if (recipe->at_home)
+		return;
+	if (folds->clock || folds->unfold_all ||
+	    folds->ignore_heaviest != view->outline.tree->inverted) {
+		buffer_add(&recipe->place, " f");
+		outline_write(&recipe->place, &view->outline);
+		return;
+	}
+	show_opening(view);
+	recipe->at_home = list.cursor == pane->list.cursor && list.top == pane->list.top;
+	pane->list = list;
+	view->home = home;
+}
+
 const struct pane_type tree_pane = {
 	.name = "Tree",
 	.slot = SLOT_VIEWS,
@@ -449,6 +478,7 @@ const struct pane_type tree_pane = {
 	.title = title,
 	.draw = draw,
 	.act = act,
+	.save = save,
 	.hints = hints,
 	.detail = detail,
 	.details = details,
