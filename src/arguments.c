@@ -2,6 +2,7 @@
 
 #include "analysis/diff.h"
 #include "analysis/labels.h"
+#include "analysis/span_choice.h"
 #include "base/regex.h"
 #include "ui/explorer.h"
 
@@ -12,6 +13,9 @@ enum option_id {
 	OPTION_WORKER,
 	OPTION_TASK,
 	OPTION_SITE,
+	OPTION_SPAN,
+	OPTION_BAND,
+	OPTION_WHERE,
 	OPTION_METRIC,
 	OPTION_FILTER,
 	OPTION_TRANSFORM,
@@ -21,6 +25,7 @@ enum option_id {
 	OPTION_NO_INLINE,
 	OPTION_BASE,
 	OPTION_BASE_RANGE,
+	OPTION_BASE_TYPICAL,
 	OPTION_SCALE,
 	OPTION_JSON,
 	OPTION_LIMIT,
@@ -56,6 +61,11 @@ static const struct {
 	[OPTION_WORKER] = { "worker", "LIST", "these workers or threads: 0,w3,NAME", NULL },
 	[OPTION_TASK] = { "task", "ID", "this task", NULL },
 	[OPTION_SITE] = { "site", "SITE", "the tasks spawned here, such as main.rs:42", NULL },
+	[OPTION_SPAN] = { "span", "NAME[@TIME]",
+			  "the spans of this name, or the one that began then", NULL },
+	[OPTION_BAND] = { "band", "FROM..TO", "the spans that took so long: 10ms..50ms, p99..",
+			  NULL },
+	[OPTION_WHERE] = { "where", "FILTER", "the spans with such a field: route=/cart", NULL },
 	[OPTION_METRIC] = { "metric", "NAME", "cpu, off-cpu, or another that info lists", NULL },
 	[OPTION_FILTER] = { "filter", "REGEX", "keep matching stacks, or with !REGEX drop them",
 			    NULL },
@@ -71,12 +81,14 @@ static const struct {
 	[OPTION_BASE] = { "base", "FILE", "show what changed since this profile", "Comparing" },
 	[OPTION_BASE_RANGE] = { "base-range", "RANGE", "or since this range of the same trace",
 				NULL },
+	[OPTION_BASE_TYPICAL] = { "base-typical", NULL,
+				  "or how the chosen spans differ from typical ones", NULL },
 	[OPTION_SCALE] = { "scale", "HOW", "rate (per second), raw, or equal totals", NULL },
 	[OPTION_JSON] = { "json", NULL, "print JSON rather than a table", "For commands" },
 	[OPTION_LIMIT] = { "limit", "N", "print at most N rows; 0 means all", NULL },
 	[OPTION_KIND] = { "kind", "KIND", "list only this kind of point or type of event", NULL },
-	[OPTION_SORT] = { "sort", "ORDER", "time, count, duration (events); a column (tasks)",
-			  NULL },
+	[OPTION_SORT] = { "sort", "ORDER",
+			  "time, count, duration (events); a column (tasks, spans)", NULL },
 	[OPTION_TEXTS] = { "texts", NULL, "put listings and other long texts in JSON (events)",
 			   NULL },
 	[OPTION_INVERT] = { "invert", NULL, "start from the leaves (tree, the explorer)", NULL },
@@ -161,6 +173,18 @@ apply(struct arguments *arguments, enum option_id option, const char *value, str
 		       fail(error, "'%s' is not a task id", value);
 	case OPTION_SITE:
 		selection->site = value;
+		break;
+	case OPTION_SPAN:
+		selection->span = value;
+		break;
+	case OPTION_BAND:
+		selection->band = value;
+		return choose_band(NULL, value, NULL, NULL, error);
+	case OPTION_WHERE:
+		array_push(&selection->where, value);
+		break;
+	case OPTION_BASE_TYPICAL:
+		selection->base_typical = true;
 		break;
 	case OPTION_METRIC:
 		selection->metric = value;
@@ -302,12 +326,18 @@ check_command(const struct arguments *arguments, struct error *error)
 
 	if (arguments->options.kind && !(flags & COMMAND_TAKES_KIND))
 		return fail(error, "%s does not take --kind", name);
-	if (arguments->options.sort && !(flags & (COMMAND_LISTS_EVENTS | COMMAND_ARRANGES)))
+	if (arguments->options.sort &&
+	    !(flags & (COMMAND_TAKES_SORT | COMMAND_LISTS_EVENTS | COMMAND_ARRANGES)))
 		return fail(error, "%s does not take --sort", name);
 	if (arguments->options.texts && !(flags & COMMAND_LISTS_EVENTS))
 		return fail(error, "%s does not take --texts", name);
 	if (arguments->options.invert && !(flags & COMMAND_TAKES_INVERT))
 		return fail(error, "%s does not take --invert", name);
+	if (arguments->selection.base_typical &&
+	    (!arguments->selection.span || arguments->base || arguments->selection.base_range))
+		return fail(error, "--base-typical needs --span, and no other baseline");
+	if (arguments->base && arguments->selection.span)
+		return fail(error, "--base keeps no spans; compare them with --base-range");
 	if (arguments->base && arguments->selection.base_range)
 		return fail(error, "give --base or --base-range, not both");
 	if ((arguments->options.to || arguments->options.output || arguments->options.force) &&
@@ -347,6 +377,7 @@ arguments_free(struct arguments *arguments)
 	array_free(&arguments->selection.workers);
 	array_free(&arguments->selection.filters);
 	array_free(&arguments->selection.labels);
+	array_free(&arguments->selection.where);
 	array_free(&arguments->selection.commands);
 	array_free(&arguments->selection.transforms);
 }

@@ -1,5 +1,7 @@
 #include "analysis/diff.h"
 
+#include "analysis/span_choice.h"
+
 static const char *const scale_names[] = {
 	[SCALE_RATE] = "rate", [SCALE_RAW] = "raw", [SCALE_EQUAL] = "equal"
 };
@@ -10,7 +12,8 @@ selection_is_diff(const struct selection *selection, const struct trace *trace)
 	const struct metric *metric = selection_metric(selection, trace);
 
 	return metric && !selection->base.off &&
-	       (selection->base.is_range || trace->baseline || metric->baseline);
+	       (compares_with_typical(selection) || selection->base.is_range || trace->baseline ||
+		metric->baseline);
 }
 
 /* What one of the metric's units is in nanoseconds, or 0 if it is no time. */
@@ -82,15 +85,23 @@ choose_like_tracks(const struct trace *trace, const struct selection *selection,
 /* Turns a copy of the selection into that of its baseline, and returns the trace it is of. */
 static const struct trace *
 choose_baseline(const struct trace *trace, const struct selection *selection,
-		struct selection *base, struct error *error)
+		struct selection *base, const struct progress *progress, struct error *error)
 {
 	const struct metric *metric = selection_metric(selection, trace);
 	const struct metric *like = trace->baseline ? like_metric(trace->baseline, metric) : NULL;
 
 	base->task = 0;
+	base->span.start = NONE;
+	if (compares_with_typical(selection))
+		return choose_typical(trace, base, progress, error) ? trace : NULL;
 	if (selection->base.is_range) {
 		base->range = selection->base.range;
 		return trace;
+	}
+	if (trace->baseline && selection_has_spans(selection)) {
+		fail(error, "only the samples of %s were kept, not its spans",
+		     trace->baseline->title);
+		return NULL;
 	}
 	if (trace->baseline && !like) {
 		fail(error, "%s has nothing to compare with %s, which is in %s",
@@ -107,6 +118,12 @@ choose_baseline(const struct trace *trace, const struct selection *selection,
 	return trace->baseline;
 }
 
+static void
+count_span(void *context, UNUSED struct event span)
+{
+	++*(size_t *) context;
+}
+
 static struct diff_side
 measure_side(const struct trace *trace, const struct selection *selection, const double *weights,
 	     size_t count)
@@ -117,6 +134,9 @@ measure_side(const struct trace *trace, const struct selection *selection, const
 
 	for (size_t i = 0; i < count; i++)
 		side.total += weights[i];
+	/* Weighing the same selection has already found any fault in it. */
+	if (selection_has_spans(selection))
+		walk_spans(trace, selection, count_span, &side.spans, NULL, &(struct error){ 0 });
 	return side;
 }
 
@@ -134,7 +154,7 @@ weigh_baseline(const struct trace *trace, const struct selection *selection, dou
 	       size_t count, struct diff *diff, struct progress *progress, struct error *error)
 {
 	struct selection base = selection_copy(selection);
-	const struct trace *source = choose_baseline(trace, selection, &base, error);
+	const struct trace *source = choose_baseline(trace, selection, &base, progress, error);
 	const struct metric *metric = selection_metric(selection, trace);
 	struct sample_tally tally;
 	double *before = source ? weigh_stacks(source, &base, &tally, progress, error) : NULL;
@@ -145,12 +165,15 @@ weigh_baseline(const struct trace *trace, const struct selection *selection, dou
 
 		*diff = (struct diff){ measure_side(source, &base, before, count),
 				       measure_side(trace, selection, after, count),
-				       selection->base.scale };
+				       selection->base.scale, selection_has_spans(selection) };
 		/* What is live is a level, which does not build up with time. */
 		if (diff->scale == SCALE_RATE && (!diff->before.duration || !diff->after.duration ||
 						  metric->kind == METRIC_LIVE))
 			diff->scale = SCALE_RAW;
-		if (diff->scale == SCALE_RATE) {
+		if (diff->scale == SCALE_RATE && diff->per_span) {
+			factor /= (double) MAX(diff->before.spans, 1);
+			after_factor = 1 / (double) MAX(diff->after.spans, 1);
+		} else if (diff->scale == SCALE_RATE) {
 			factor *= (double) SECOND / (double) diff->before.duration;
 			after_factor = (double) SECOND / (double) diff->after.duration;
 		} else if (diff->scale == SCALE_EQUAL && diff->before.total != 0) {
@@ -163,24 +186,31 @@ weigh_baseline(const struct trace *trace, const struct selection *selection, dou
 }
 
 static void
-describe_side(struct buffer *out, const struct diff_side *side)
+describe_side(struct buffer *out, const struct diff_side *side, bool per_span)
 {
 	buffer_add(out, format_value(side->unit, side->total).text);
-	if (side->duration > 0)
+	if (per_span)
+		buffer_printf(out, " in %s span%s", format_count((double) side->spans).text,
+			      side->spans == 1 ? "" : "s");
+	else if (side->duration > 0)
 		buffer_printf(out, " in %s", format_duration(side->duration).text);
+}
+
+const char *
+diff_scale_words(const struct diff *diff)
+{
+	if (diff->scale == SCALE_RATE)
+		return diff->per_span ? "per span" : "per second";
+	return diff->scale == SCALE_RAW ? "raw" : "at equal totals";
 }
 
 void
 describe_diff(struct buffer *out, const struct diff *diff, const char *arrow)
 {
-	static const char *const words[] = {
-		[SCALE_RATE] = "per second", [SCALE_RAW] = "raw", [SCALE_EQUAL] = "at equal totals"
-	};
-
-	describe_side(out, &diff->before);
+	describe_side(out, &diff->before, diff->per_span);
 	buffer_printf(out, " %s ", arrow);
-	describe_side(out, &diff->after);
-	buffer_printf(out, ", %s", words[diff->scale]);
+	describe_side(out, &diff->after, diff->per_span);
+	buffer_printf(out, ", %s", diff_scale_words(diff));
 }
 
 const char *

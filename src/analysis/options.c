@@ -3,6 +3,7 @@
 #include "analysis/labels.h"
 
 #include "analysis/diff.h"
+#include "analysis/span_choice.h"
 
 #include <inttypes.h>
 
@@ -114,6 +115,24 @@ choose_transforms(const struct trace *trace, const struct selection_options *opt
 	return true;
 }
 
+static struct filter
+filter_of(const char *text)
+{
+	return (struct filter){ copy_string(text + (*text == '!')), *text == '!' };
+}
+
+static bool
+choose_spans(const struct trace *trace, const struct selection_options *options,
+	     struct selection *selection, struct error *error)
+{
+	selection->base.is_typical = options->base_typical;
+	array_each (text, &options->where)
+		array_push(&selection->span.filters, filter_of(*text));
+	return (!options->span ||
+		choose_span(trace, options->settings.time, options->span, selection, error)) &&
+	       (!options->band || choose_band(trace, options->band, selection, NULL, error));
+}
+
 bool
 selection_from_options(const struct trace *trace, const struct selection_options *options,
 		       struct selection *selection, struct error *error)
@@ -124,12 +143,8 @@ selection_from_options(const struct trace *trace, const struct selection_options
 	selection->base.scale_given = options->scale_given;
 	selection->idle = options->idle;
 	selection->no_inline = options->no_inline;
-	array_each (pattern, &options->filters) {
-		bool drop = **pattern == '!';
-
-		array_push(&selection->filters,
-			   (struct filter){ copy_string(*pattern + drop), drop });
-	}
+	array_each (pattern, &options->filters)
+		array_push(&selection->filters, filter_of(*pattern));
 	if (choose_range(trace, options, options->range, &selection->range, error) &&
 	    choose_range(trace, options, options->base_range, &selection->base.range, error) &&
 	    choose_tracks(trace, options, selection, error) &&
@@ -137,7 +152,8 @@ selection_from_options(const struct trace *trace, const struct selection_options
 	    choose_transforms(trace, options, selection, error) &&
 	    choose_metric(trace, options->metric, selection, error) &&
 	    choose_task(trace, options->task, selection, error) &&
-	    choose_site(trace, options->site, selection, error))
+	    choose_site(trace, options->site, selection, error) &&
+	    choose_spans(trace, options, selection, error))
 		return true;
 	selection_free(selection);
 	return false;

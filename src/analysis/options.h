@@ -14,8 +14,11 @@ struct selection_options {
 	ARRAY(const char *) filters; /* Patterns; a leading '!' drops what matches. */
 	ARRAY(const char *) labels;  /* Each "[!]KEY=REGEX". */
 	const char *group;
-	int64_t task;     /* 0 means any. */
-	const char *site; /* A spawn site, or any part of just one. */
+	int64_t task;              /* 0 means any. */
+	const char *site;          /* A spawn site, or any part of just one. */
+	const char *span, *band;   /* See span_choice.h. */
+	ARRAY(const char *) where; /* Filters on the spans' fields. */
+	bool base_typical;
 	const char *base_range;
 	enum diff_scale scale;
 	bool scale_given;

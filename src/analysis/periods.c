@@ -47,8 +47,8 @@ compare_starts(const void *first, const void *second)
 		       ((const struct range *) second)->start);
 }
 
-static void
-join_overlaps(struct periods *periods)
+void
+periods_join(struct periods *periods)
 {
 	struct range *ranges = periods->ranges.items;
 	size_t kept = 0;
@@ -74,7 +74,7 @@ find_periods(const struct trace *trace, const struct selection *selection,
 		return false;
 	array_each (type, &trace->event_types)
 		add_events(periods, &matcher, selection, type);
-	join_overlaps(periods);
+	periods_join(periods);
 	return matcher_end(&matcher, error);
 }
 

@@ -16,6 +16,9 @@ struct periods {
 bool find_periods(const struct trace *trace, const struct selection *selection,
 		  const struct transform *transform, struct periods *periods, struct error *error);
 
+/* Sorts ranges that were added in any order, and joins those that overlap. */
+void periods_join(struct periods *periods);
+
 /* The first period that ends at or after `time`, or the count. */
 size_t periods_reaching(const struct periods *periods, int64_t time);
 

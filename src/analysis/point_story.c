@@ -199,6 +199,7 @@ point_select(const struct point_context *context, const struct point *point,
 
 	free(selection->site);
 	selection->site = NULL;
+	span_choice_set(&selection->span, NULL);
 	selection->task = 0;
 	selection->tracks.count = 0;
 	if (!point->place)

@@ -4,6 +4,7 @@
 #include "analysis/matcher.h"
 #include "analysis/periods.h"
 #include "analysis/shape.h"
+#include "analysis/span_samples.h"
 #include "model/grouping.h"
 
 struct walk {
@@ -13,6 +14,7 @@ struct walk {
 	bool live;
 	bool clips; /* Samples are waits, which count for their part within the range. */
 	struct label_sieve sieve;
+	struct span_sieve *spans;   /* Or NULL. */
 	const struct table *stacks; /* With `stack_column`, of the track in hand. */
 	int stack_column;
 	const bool *rejected; /* By the filters, for each stack; NULL if there are none. */
@@ -200,6 +202,8 @@ walk_block(const struct walk *walk, struct sample_batch *batch, size_t rows)
 		narrow(batch, SAMPLE_TASK, selection->task, selection->task, false);
 	if (selection->site)
 		narrow(batch, SAMPLE_SITE, walk->site, walk->site, false);
+	if (walk->spans)
+		span_sieve_apply(walk->spans, batch);
 	if (walk->live)
 		narrow(batch, SAMPLE_RELEASED, NONE + 1, walk->range.end, true);
 	if (walk->sieve.matches)
@@ -271,6 +275,8 @@ walk_samples(const struct trace *trace, const struct selection *selection,
 	done = label_sieve_init(&walk.sieve, trace, selection, error) &&
 	       find_all_periods(&walk, trace, error) &&
 	       reject_stacks(trace, selection, &rejected, progress, error);
+	if (done && selection_has_spans(selection))
+		done = (walk.spans = span_sieve_new(trace, selection, progress, error));
 	walk.rejected = rejected;
 	array_each (track, &trace->tracks)
 		if (done && selection_has_track(selection, track))
@@ -279,6 +285,7 @@ walk_samples(const struct trace *trace, const struct selection *selection,
 	array_each (periods, &walk.periods)
 		array_free(&periods->ranges);
 	array_free(&walk.periods);
+	span_sieve_free(walk.spans);
 	free(walk.sieve.matches);
 	free(rejected);
 	return done && !is_cancelled(progress);
@@ -330,6 +337,9 @@ describe_extent(struct buffer *out, const struct trace *trace, const struct sele
 
 	if (range.start > range.end)
 		buffer_add(out, " in a range outside the trace");
+	else if (selection_has_spans(selection))
+		buffer_add(out,
+			   selection->span.start != NONE ? " in this span" : " in these spans");
 	else if (range.start > trace->start || range.end < trace->end)
 		buffer_printf(out, " in this %s %s", format_duration(range.end - range.start).text,
 			      is_one_poll(trace, selection) ? "poll" : "range");

@@ -27,7 +27,7 @@ struct base_choice {
 	bool scale_given; /* On the command line, which thereby asks for a comparison. */
 };
 
-/* Which spans: see spans.h. Once it has a name, only those spans' samples are selected. */
+/* Which spans: see spans.h. Once anything is chosen, only those spans' samples are selected. */
 struct span_choice {
 	char *name;                   /* NULL means any. */
 	struct range band;            /* Of durations. */
@@ -74,6 +74,19 @@ void selection_free(struct selection *selection);
 
 /* Makes `to` a copy of `from`, or with NULL any span. */
 void span_choice_set(struct span_choice *to, const struct span_choice *from);
+
+static inline bool
+span_choice_has_band(const struct span_choice *choice)
+{
+	return choice->band.start != ANY_DURATION.start || choice->band.end != ANY_DURATION.end;
+}
+
+static inline bool
+selection_has_spans(const struct selection *selection)
+{
+	return selection->span.name || selection->span.filters.count > 0 ||
+	       span_choice_has_band(&selection->span);
+}
 
 /* A key under which to cache a result that depends on `parts` alone. */
 uint64_t selection_hash(const struct selection *selection, unsigned parts);

@@ -64,6 +64,14 @@ span_is_open(const struct trace *trace, struct event span)
 	       event_get(trace, span, SPAN_STATE) == SLICE_OPEN;
 }
 
+void
+span_fields(const struct trace *trace, struct event span, struct buffer *out)
+{
+	if (span_is_open(trace, span))
+		buffer_add(out, "(never exited) ");
+	event_summary(trace, span, out);
+}
+
 static void
 visit_chosen(void *context, struct event span)
 {

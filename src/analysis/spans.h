@@ -48,6 +48,9 @@ bool span_order_named(const char *name, enum span_order *order, struct error *er
 /* Whether it was entered and never exited, so that its duration is only what was seen. */
 bool span_is_open(const struct trace *trace, struct event span);
 
+/* Appends its fields on one line, after "(never exited)" if so. */
+void span_fields(const struct trace *trace, struct event span, struct buffer *out);
+
 /* Visits them type by type, each in time order. `progress` may be NULL. */
 bool walk_spans(const struct trace *trace, const struct selection *selection,
 		void (*visit)(void *context, struct event span), void *context,

@@ -10,6 +10,8 @@ const struct command command_table[] = {
 	{ "tasks", "polls and wake delays by spawn site or task", report_tasks, check_tasks,
 	  COMMAND_ARRANGES, 20 },
 	{ "poi", "points of interest, worst first", report_poi, check_poi, COMMAND_TAKES_KIND, 20 },
+	{ "spans", "spans by name, or the slowest of one name", report_spans, check_spans,
+	  COMMAND_TAKES_SORT, 20 },
 	{ "events", "markers and custom events", report_events, check_events,
 	  COMMAND_LISTS_EVENTS | COMMAND_TAKES_KIND, 50 },
 	{ "export", "folded stacks, pprof or an SVG flame graph", report_export, check_export,
@@ -31,7 +33,7 @@ command_selection(const struct report *report)
 {
 	struct selection selection = *report->selection;
 
-	selection.base.off |=
-		!selection.base.is_range && !report->trace->baseline && !selection.base.scale_given;
+	selection.base.off |= !selection.base.is_range && !selection.base.is_typical &&
+			      !report->trace->baseline && !selection.base.scale_given;
 	return selection;
 }

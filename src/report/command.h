@@ -2,7 +2,7 @@
 #ifndef TRAWL_REPORT_COMMAND_H
 #define TRAWL_REPORT_COMMAND_H
 
-#include "analysis/selection.h"
+#include "analysis/event_fields.h"
 #include "analysis/settings.h"
 #include "formats/load.h"
 #include "report/rows.h"
@@ -32,6 +32,7 @@ enum command_flag {
 	COMMAND_TAKES_INVERT = 1 << 1,
 	COMMAND_COUNTS_IDLE = 1 << 2,  /* Its selection always includes the idle samples. */
 	COMMAND_LISTS_EVENTS = 1 << 8, /* It takes --sort, and --group names a field. */
+	COMMAND_TAKES_SORT = 1 << 14,
 	COMMAND_EXPORTS = 1 << 3,
 	COMMAND_ARRANGES = 1 << 12,      /* It takes --sort, and --group is its own. */
 	COMMAND_TELLS_NOTICES = 1 << 17, /* The trace's, which a terminal need not show twice. */
@@ -70,9 +71,16 @@ bool check_tasks(const struct command_options *options, struct error *error);
 bool report_poi(const struct report *report, struct error *error);
 bool report_events(const struct report *report, struct error *error);
 bool check_events(const struct command_options *options, struct error *error);
+bool report_spans(const struct report *report, struct error *error);
+bool check_spans(const struct command_options *options, struct error *error);
 bool report_export(const struct report *report, struct error *error);
 bool check_export(const struct command_options *options, struct error *error);
 bool check_poi(const struct command_options *options, struct error *error);
+
+/* Writes an object of an event's own fields: their values, or the units of those that have one.
+ * `json` may be NULL. */
+void write_event_fields(struct json *json, const struct report *report, struct event event,
+			bool units);
 
 /* Says, under a table, what to record if waiting is missing from the trace. */
 void advise_on_scheduling(const struct report *report);

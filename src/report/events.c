@@ -65,9 +65,8 @@ write_value(struct json *json, const struct trace *trace, struct event_field fie
 		json_integer(json, value);
 }
 
-/* Writes an object of the event's own fields: their values, or the units of those that have one. */
-static void
-write_fields(struct json *json, const struct report *report, struct event event, bool units)
+void
+write_event_fields(struct json *json, const struct report *report, struct event event, bool units)
 {
 	const struct trace *trace = report->trace;
 	const struct event_type *type = event_type_of(trace, event);
@@ -110,8 +109,8 @@ write_event(struct rows *rows, const struct report *report, struct event event)
 	rows_id(rows, task ? task : NONE);
 	rows_text(rows, trace_text(trace, event_type_of(trace, event)->name));
 	rows_text(rows, trace_text(trace, event_name(trace, event)));
-	write_fields(rows_json(rows), report, event, false);
-	write_fields(rows_json(rows), report, event, true);
+	write_event_fields(rows_json(rows), report, event, false);
+	write_event_fields(rows_json(rows), report, event, true);
 	if (rows_wants_cell(rows))
 		event_summary(trace, event, &summary);
 	rows_text(rows, buffer_text(&summary));

@@ -163,6 +163,29 @@ add_limits(struct shell_line *line, const struct link *link)
 }
 
 static void
+add_spans(struct shell_line *line, const struct link *link)
+{
+	const struct span_choice *span = &link->selection->span;
+
+	if (span->name && span->start != NONE) {
+		char *time = link_time(link, span->start);
+
+		add_made(line, "--span", format_string("%s@%s", span->name, time));
+		free(time);
+	} else {
+		add_given(line, "--span", span->name);
+	}
+	if (span_choice_has_band(span))
+		add_made(line, "--band",
+			 format_string("%s..%s", format_exact_duration(span->band.start).text,
+				       span->band.end == ANY_DURATION.end
+					       ? ""
+					       : format_exact_duration(span->band.end).text));
+	array_each (filter, &span->filters)
+		add_filter(line, "--where", filter);
+}
+
+static void
 add_shape(struct shell_line *line, const struct selection *selection)
 {
 	array_each (transform, &selection->transforms) {
@@ -190,6 +213,8 @@ add_comparison(struct shell_line *line, const struct link *link)
 	if (base->off) {
 		add_given(line, "--base", link->request->base);
 		add_given(line, "--do", "base none");
+	} else if (compares_with_typical(link->selection)) {
+		shell_line_add(line, "--base-typical");
 	} else if (base->is_range) {
 		add_made(line, "--base-range", link_range(link, base->range));
 	} else {
@@ -238,6 +263,7 @@ link_text(const struct link *link)
 	shell_line_add(&line, "trawl");
 	add_files(&line, link->request);
 	add_limits(&line, link);
+	add_spans(&line, link);
 	add_shape(&line, link->selection);
 	add_comparison(&line, link);
 	add_settings(&line, link->settings);

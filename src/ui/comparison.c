@@ -11,7 +11,11 @@ choose_base(struct session *session, const char *text, struct state *next, struc
 	struct selection chosen;
 
 	base->off = strcmp(text, "none") == 0;
-	base->is_range = !base->off && strcmp(text, "file") != 0;
+	base->is_typical = strcmp(text, "typical") == 0;
+	base->is_range = !base->off && !base->is_typical && strcmp(text, "file") != 0;
+	if (base->is_typical)
+		return next->selection.span.name ||
+		       fail(error, "first choose spans in the Spans view");
 	if (!base->is_range)
 		return base->off || selection_is_diff(&next->selection, session->trace) ||
 		       fail(error,
@@ -56,6 +60,7 @@ complete_comparison(enum action action, struct completions *completions)
 	if (action == ACTION_BASE) {
 		completions_add(completions, "none");
 		completions_add(completions, "file");
+		completions_add(completions, "typical");
 	}
 }
 

@@ -2,6 +2,7 @@
 
 #include "analysis/diff.h"
 #include "analysis/settings.h"
+#include "analysis/span_choice.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -49,7 +50,9 @@ add_baseline(struct chain *crumbs, const struct session *session)
 
 	if (!selection_is_diff(selection, trace))
 		return;
-	if (selection->base.is_range)
+	if (compares_with_typical(selection))
+		add(crumbs, "vs typical");
+	else if (selection->base.is_range)
 		add_range(crumbs, session, "vs ",
 			  (struct range){ MAX(selection->base.range.start, trace->start),
 					  MIN(selection->base.range.end, trace->end) });
@@ -91,6 +94,11 @@ add_selection(struct chain *crumbs, const struct session *session)
 		add(crumbs, "%s", base_name(selection->site));
 	if (selection->task)
 		add(crumbs, "task %" PRId64, selection->task);
+	if (selection_has_spans(selection)) {
+		add(crumbs, "%s", "");
+		describe_span_choice(&crumbs->text, trace, session->settings->time,
+				     &selection->span);
+	}
 	array_each (filter, &selection->filters)
 		add(crumbs, "&%s%s", filter->drop ? "!" : "", filter->pattern);
 	add_baseline(crumbs, session);

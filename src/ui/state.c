@@ -1,6 +1,7 @@
 #include "ui/state.h"
 
 #include "analysis/names.h"
+#include "analysis/span_choice.h"
 
 struct state
 state_copy(const struct state *state)
@@ -140,6 +141,8 @@ state_widen(struct state *state, const struct trace *trace)
 		state->selection.transforms.count--;
 		return true;
 	}
+	if (span_choice_widen(&state->selection.span))
+		return true;
 	for (size_t at = 0; at < COUNT_OF(steps); at++) {
 		if (agree(&state->selection, &state->scope, steps[at])) {
 			if (agree(&state->scope, &everything, steps[at]))

@@ -55,9 +55,9 @@ void state_set_scope(struct state *state, const struct selection *from, unsigned
 /* Makes the window show `range` with a margin on each side, and brings the cursor within it. */
 void state_frame(struct state *state, const struct trace *trace, struct range range);
 
-/* Drops the narrowest limit: the newest transform, else the task, else the tracks, the range, or
- * the newest filter. A limit that came from going to a point gives way to the scope's. Returns
- * false if there is none. */
+/* Drops the narrowest limit: the newest transform, else of the spans, the task, else the tracks,
+ * the range, or the newest filter. A limit that came from going to a point gives way to the
+ * scope's. Returns false if there is none. */
 bool state_widen(struct state *state, const struct trace *trace);
 
 #endif

@@ -2,6 +2,7 @@
 check_PROGRAMS += tests/screen/drive
 EXTRA_DIST += tests/screen/lib.sh
 SHELL_TESTS += tests/screen/tree_test.sh
+SHELL_TESTS += tests/screen/spans_test.sh
 SHELL_TESTS += tests/screen/functions_test.sh
 SHELL_TESTS += tests/screen/source_test.sh
 SHELL_TESTS += tests/screen/code_test.sh

@@ -63,6 +63,7 @@ SHELL_TESTS += tests/unit/diff_test.sh
 SHELL_TESTS += tests/unit/v8_log_test.sh
 UNIT_TESTS += tests/unit/flame_test
 UNIT_TESTS += tests/unit/chart_test
+UNIT_TESTS += tests/unit/spans_test
 UNIT_TESTS += tests/unit/symbols_test
 UNIT_TESTS += tests/unit/unwind_test
 SHELL_TESTS += tests/unit/builtin_copy_test.sh

@@ -96,9 +96,10 @@ describe_figure(struct buffer *out, const struct profile *profile, const char *t
 		buffer_printf(out, "of %s ", format_value(unit, profile->magnitude).text);
 	buffer_printf(out, "%s%s", name,
 		      unit == UNIT_SAMPLES && strcmp(name, "samples") != 0 ? " samples" : "");
+	if (profile->is_diff && profile->diff.scale == SCALE_RATE)
+		buffer_printf(out, " %s", diff_scale_words(&profile->diff));
 	if (profile->is_diff)
-		buffer_printf(out, "%s against the baseline",
-			      profile->diff.scale == SCALE_RATE ? " per second" : "");
+		buffer_add(out, " against the baseline");
 	else if (profile_has_shares(profile))
 		buffer_printf(out, " (%.1f%%)", 100 * value / profile->magnitude);
 }

@@ -71,7 +71,9 @@ title_tree(struct buffer *left, struct buffer *right, const struct tree *tree, b
 	if (metric->unit == UNIT_SAMPLES)
 		buffer_add(right, fabs(total) == 1 ? " sample" : " samples");
 	if (profile->is_diff)
-		buffer_add(right, profile->diff.scale == SCALE_RATE ? "/s net" : " net");
+		buffer_add(right, profile->diff.scale != SCALE_RATE ? " net"
+				  : profile->diff.per_span          ? "/span net"
+								    : "/s net");
 }
 
 void

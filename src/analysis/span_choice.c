@@ -1,0 +1,238 @@
+#include "analysis/span_choice.h"
+
+#include <math.h>
+
+/* One end of a band. */
+struct bound {
+	int64_t duration;
+	double percent; /* Instead, unless negative. */
+};
+
+struct name_search {
+	const struct trace *trace;
+	const char *text;
+	struct map seen;
+	const char *found, *rival;
+	bool exact;
+};
+
+struct start_search {
+	const struct trace *trace;
+	int64_t time, nearest, distance;
+};
+
+static void
+try_name(void *context, struct event span)
+{
+	struct name_search *search = context;
+	string_id id = event_name(search->trace, span);
+	const char *name = trace_text(search->trace, id);
+
+	if (search->exact || map_get(&search->seen, id))
+		return;
+	map_put(&search->seen, id, 1);
+	if (!strstr(name, search->text))
+		return;
+	search->exact = strcmp(name, search->text) == 0;
+	search->rival = search->exact ? NULL : search->found;
+	search->found = name;
+}
+
+static bool
+choose_name(const struct trace *trace, const char *text, struct span_choice *choice,
+	    struct error *error)
+{
+	struct selection all = selection_everything();
+	struct name_search search = { .trace = trace, .text = text };
+
+	walk_spans(trace, &all, try_name, &search, NULL, error);
+	map_free(&search.seen);
+	if (!search.found)
+		return fail(error, "no span is called '%s'", text);
+	if (search.rival)
+		return fail(error, "the span '%s' could be %s or %s", text, search.rival,
+			    search.found);
+	free(choice->name);
+	choice->name = copy_string(search.found);
+	return true;
+}
+
+static void
+try_start(void *context, struct event span)
+{
+	struct start_search *search = context;
+	int64_t start = event_get(search->trace, span, EVENT_TIME);
+
+	if (llabs(start - search->time) < search->distance) {
+		search->distance = llabs(start - search->time);
+		search->nearest = start;
+	}
+}
+
+/* A time that was copied from a table has been rounded. */
+static bool
+choose_start(const struct trace *trace, enum time_style style, const char *text,
+	     struct selection *selection, struct error *error)
+{
+	struct start_search search = { trace, 0, NONE, MILLISECOND };
+
+	if (!parse_time(trace, style, text, &search.time, error) ||
+	    !walk_spans(trace, selection, try_start, &search, NULL, error))
+		return false;
+	selection->span.start = search.nearest;
+	return search.nearest != NONE ||
+	       fail(error, "no span called '%s' began at %s", selection->span.name, text);
+}
+
+bool
+choose_span(const struct trace *trace, enum time_style style, const char *text,
+	    struct selection *selection, struct error *error)
+{
+	const char *at = strrchr(text, '@');
+
+	if (choose_name(trace, text, &selection->span, error))
+		return true;
+	if (!at)
+		return false;
+
+	char *name = copy_bytes(text, (size_t) (at - text));
+	bool good = choose_name(trace, name, &selection->span, error) &&
+		    choose_start(trace, style, at + 1, selection, error);
+
+	free(name);
+	return good;
+}
+
+static bool
+parse_bound(const char *text, struct bound *bound)
+{
+	char *end;
+
+	if (*text != 'p')
+		return !*text || (parse_duration(text, &bound->duration) && bound->duration >= 0);
+	bound->percent = strtod(text + 1, &end);
+	return end > text + 1 && !*end && bound->percent >= 0 && bound->percent <= 100;
+}
+
+static bool
+parse_band(const char *text, struct bound bounds[2], struct error *error)
+{
+	bounds[0] = (struct bound){ ANY_DURATION.start, -1 };
+	bounds[1] = (struct bound){ ANY_DURATION.end, -1 };
+
+	const char *dots = strstr(text, "..");
+	char *from = copy_bytes(text, dots ? (size_t) (dots - text) : 0);
+	bool good = dots && parse_bound(from, &bounds[0]) && parse_bound(dots + 2, &bounds[1]);
+
+	free(from);
+	if (!good)
+		return fail(error, "'%s' is not a band, such as 10ms..50ms or p99..", text);
+	if (bounds[0].duration > bounds[1].duration ||
+	    (bounds[1].percent >= 0 && bounds[0].percent > bounds[1].percent))
+		return fail(error, "the band '%s' ends before it starts", text);
+	return true;
+}
+
+/* Of those that ended, in a list that has the slowest first; 0 if none did. */
+static int64_t
+percentile(const struct trace *trace, const struct event_list *list, double percent)
+{
+	size_t ended = 0;
+
+	for (size_t row = 0; row < list->count; row++)
+		ended += !span_is_open(trace, list->events[row]);
+
+	size_t rank = (size_t) MAX(ceil(percent * (double) ended / 100), 1);
+
+	for (size_t row = list->count; row-- > 0;)
+		if (!span_is_open(trace, list->events[row]) && --rank == 0)
+			return event_get(trace, list->events[row], EVENT_DURATION);
+	return 0;
+}
+
+bool
+band_in_list(const struct trace *trace, const struct event_list *list, const char *text,
+	     struct range *band, struct error *error)
+{
+	struct bound bounds[2];
+
+	if (!parse_band(text, bounds, error))
+		return false;
+	for (int i = 0; i < 2; i++)
+		if (bounds[i].percent >= 0)
+			bounds[i].duration = percentile(trace, list, bounds[i].percent);
+	*band = (struct range){ bounds[0].duration, bounds[1].duration };
+	return true;
+}
+
+bool
+choose_band(const struct trace *trace, const char *text, struct selection *selection,
+	    const struct progress *progress, struct error *error)
+{
+	if (!trace)
+		return parse_band(text, (struct bound[2]){ 0 }, error);
+
+	struct selection borrowed = *selection;
+
+	borrowed.span.band = ANY_DURATION;
+	borrowed.span.start = NONE;
+
+	struct event_list *list = span_list_new(trace, &borrowed, SPANS_BY_MAX, progress, error);
+	bool good = list && band_in_list(trace, list, text, &selection->span.band, error);
+
+	free(list);
+	return good;
+}
+
+bool
+choose_typical(const struct trace *trace, struct selection *selection,
+	       const struct progress *progress, struct error *error)
+{
+	selection->span.start = NONE;
+	return choose_band(trace, "p25..p75", selection, progress, error);
+}
+
+bool
+span_choice_widen(struct span_choice *choice)
+{
+	if (choice->start != NONE) {
+		choice->start = NONE;
+	} else if (span_choice_has_band(choice)) {
+		choice->band = ANY_DURATION;
+	} else if (choice->filters.count > 0) {
+		free(choice->filters.items[--choice->filters.count].pattern);
+	} else if (choice->name) {
+		span_choice_set(choice, NULL);
+	} else {
+		return false;
+	}
+	return true;
+}
+
+void
+describe_band(struct buffer *out, struct range band)
+{
+	if (band.end == ANY_DURATION.end)
+		buffer_printf(out, "from %s", format_duration(band.start).text);
+	else if (band.start == ANY_DURATION.start)
+		buffer_printf(out, "up to %s", format_duration(band.end).text);
+	else
+		buffer_printf(out, "%s to %s", format_duration(band.start).text,
+			      format_duration(band.end).text);
+}
+
+void
+describe_span_choice(struct buffer *out, const struct trace *trace, enum time_style style,
+		     const struct span_choice *choice)
+{
+	buffer_add(out, choice->name ? choice->name : "spans");
+	if (choice->start != NONE) {
+		buffer_printf(out, " at %s",
+			      format_time(trace, style, choice->start, 100 * MICROSECOND).text);
+	} else if (span_choice_has_band(choice)) {
+		buffer_add(out, " ");
+		describe_band(out, choice->band);
+	}
+	array_each (filter, &choice->filters)
+		buffer_printf(out, " &%s%s", filter->drop ? "!" : "", filter->pattern);
+}
