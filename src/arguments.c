@@ -32,6 +32,8 @@ enum option_id {
 	OPTION_KIND,
 	OPTION_SORT,
 	OPTION_TEXTS,
+	OPTION_AT,
+	OPTION_NTH,
 	OPTION_INVERT,
 	OPTION_TO,
 	OPTION_OUTPUT,
@@ -91,6 +93,8 @@ static const struct {
 			  "time, count, duration (events); a column (tasks, spans)", NULL },
 	[OPTION_TEXTS] = { "texts", NULL, "put listings and other long texts in JSON (events)",
 			   NULL },
+	[OPTION_AT] = { "at", "TIME", "the worst point at this moment (explain)", NULL },
+	[OPTION_NTH] = { "nth", "N", "the Nth worst point, as poi lists them (explain)", NULL },
 	[OPTION_INVERT] = { "invert", NULL, "start from the leaves (tree, the explorer)", NULL },
 	[OPTION_TO] = { "to", "FORMAT", "folded, pprof or svg (export)", NULL },
 	[OPTION_OUTPUT] = { "output", "FILE", "write here, in the format its name ends in (export)",
@@ -226,6 +230,13 @@ apply(struct arguments *arguments, enum option_id option, const char *value, str
 	case OPTION_SORT:
 		arguments->options.sort = value;
 		break;
+	case OPTION_AT:
+		arguments->options.at = value;
+		break;
+	case OPTION_NTH:
+		return (parse_count(value, &arguments->options.nth) &&
+			arguments->options.nth > 0) ||
+		       fail(error, "--nth counts from 1, and '%s' is no such number", value);
 	case OPTION_TEXTS:
 		arguments->options.texts = true;
 		break;
@@ -331,6 +342,10 @@ check_command(const struct arguments *arguments, struct error *error)
 		return fail(error, "%s does not take --sort", name);
 	if (arguments->options.texts && !(flags & COMMAND_LISTS_EVENTS))
 		return fail(error, "%s does not take --texts", name);
+	if ((arguments->options.at || arguments->options.nth) && !(flags & COMMAND_PICKS_POINT))
+		return fail(error, "%s does not take --at or --nth", name);
+	if (arguments->options.at && arguments->selection.range)
+		return fail(error, "give --at or --range, not both");
 	if (arguments->options.invert && !(flags & COMMAND_TAKES_INVERT))
 		return fail(error, "%s does not take --invert", name);
 	if (arguments->selection.base_typical &&

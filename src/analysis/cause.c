@@ -7,7 +7,7 @@
 enum {
 	/* Enough to tell where a stretch of any length spent its time. */
 	MOST_SAMPLES_READ = 256,
-	QUEUE_PROBES = 64, /* The same for the polls ahead of a wait, over all workers. */
+	QUEUE_PROBES = 64, /* The same for the polls ahead of a wait. */
 };
 
 struct tally {
@@ -22,17 +22,24 @@ tally_samples(const struct trace *trace, const struct track *track, struct range
 	tally->off_cpu += track_samples(trace, track, metric_of_kind(trace, METRIC_OFF_CPU), range);
 }
 
-/* A stray CPU sample does not outweigh a context switch when most of the ticks are missing. */
-static const struct metric *
-weigh_tally(const struct trace *trace, struct tally tally, struct range range)
+/* Whether there are CPU samples, and not so few that most of the ticks are missing. */
+static bool
+is_well_sampled(const struct trace *trace, struct tally tally, struct range range)
 {
 	const struct metric *on_cpu = metric_of_kind(trace, METRIC_ON_CPU);
 
-	if (tally.on_cpu > 0 &&
-	    (tally.off_cpu == 0 || on_cpu->interval == 0 ||
-	     tally.on_cpu + 1 >= (range.end - range.start) / 2 / on_cpu->interval))
-		return on_cpu;
-	return tally.off_cpu > 0 ? metric_of_kind(trace, METRIC_OFF_CPU) : NULL;
+	return tally.on_cpu > 0 &&
+	       (on_cpu->interval == 0 ||
+		tally.on_cpu + 1 >= (range.end - range.start) / 2 / on_cpu->interval);
+}
+
+/* A stray CPU sample does not outweigh a context switch. */
+static const struct metric *
+weigh_tally(const struct trace *trace, struct tally tally, struct range range)
+{
+	if (tally.off_cpu > 0 && !is_well_sampled(trace, tally, range))
+		return metric_of_kind(trace, METRIC_OFF_CPU);
+	return tally.on_cpu > 0 ? metric_of_kind(trace, METRIC_ON_CPU) : NULL;
 }
 
 const struct metric *
@@ -91,8 +98,6 @@ probed_row(const struct metric *metric, const struct table *samples, struct rang
 {
 	if (!metric->is_duration)
 		return rows.first + probe * ((rows.end - rows.first) / MOST_SAMPLES_READ + 1);
-	if (probe == MOST_SAMPLES_READ)
-		return rows.end;
 
 	size_t after = table_search(samples, SAMPLE_TIME,
 				    window_cell(range, MOST_SAMPLES_READ, (int) probe).start + 1);
@@ -109,45 +114,6 @@ count_one(struct map *counts, uint64_t key)
 	return count;
 }
 
-/* Its stack has the commonest application function and, given that, the commonest leaf. */
-static struct cause
-running_cause(const struct point_context *context, const struct metric *metric,
-	      const struct table *samples, struct range range)
-{
-	struct row_range rows = instants_within(samples, range);
-	struct map owners = { 0 }, leaves = { 0 };
-	struct cause cause = { .class = CAUSE_ON_CPU };
-	uint64_t best = 0;
-	int64_t collecting = 0;
-
-	for (size_t probe = 0, row;
-	     (row = probed_row(metric, samples, range, rows, probe)) < rows.end; probe++) {
-		if (table_get(samples, SAMPLE_IDLE, row))
-			continue;
-
-		stack_id stack = (stack_id) table_get(samples, SAMPLE_STACK, row);
-		struct landmarks marks = stack_landmarks(context->origins, stack);
-		uint64_t own = function_of(context->trace, marks.own);
-		uint64_t leaf = own << 32 | function_of(context->trace, marks.leaf);
-		uint64_t score = count_one(&owners, own) << 32 | count_one(&leaves, leaf);
-
-		collecting += table_get(samples, SAMPLE_STATE, row) == VM_COLLECTING ? 1 : -1;
-		if (score > best) {
-			best = score;
-			cause.stack = stack;
-			cause.own = marks.own;
-			cause.call = marks.leaf == marks.own ? 0
-				     : marks.call            ? marks.call
-							     : marks.leaf;
-		}
-	}
-	map_free(&owners);
-	map_free(&leaves);
-	if (collecting > 0)
-		cause.class = CAUSE_GC;
-	return cause;
-}
-
 /* The part of a stack that ends in `frame`, or 0. */
 static stack_id
 stack_at(const struct trace *trace, stack_id stack, frame_id frame)
@@ -155,6 +121,99 @@ stack_at(const struct trace *trace, stack_id stack, frame_id frame)
 	while (stack && trace->stacks.nodes.items[stack].frame != frame)
 		stack = trace->stacks.nodes.items[stack].parent;
 	return stack;
+}
+
+/* The nearest other function of the application's above its innermost. */
+static frame_id
+own_caller(const struct point_context *context, stack_id stack, frame_id own)
+{
+	const struct trace *trace = context->trace;
+	const struct stack *nodes = trace->stacks.nodes.items;
+
+	stack = stack_at(trace, stack, own);
+	while (stack && (frame_origin(context, nodes[stack].frame) != ORIGIN_OWN ||
+			 function_of(trace, nodes[stack].frame) == function_of(trace, own)))
+		stack = nodes[stack].parent;
+	return nodes[stack].frame;
+}
+
+/* A sample, and the keys under which it is counted: each is narrower than the one before. */
+struct witness {
+	stack_id stack;
+	struct landmarks marks;
+	frame_id caller;
+	uint64_t keys[3];
+};
+
+static struct witness
+hear_witness(const struct point_context *context, stack_id stack, struct map *counts)
+{
+	struct witness witness = { stack, .marks = stack_landmarks(context->origins, stack) };
+	uint64_t key = 0;
+
+	witness.caller = own_caller(context, stack, witness.marks.own);
+
+	const frame_id frames[] = { witness.marks.own, witness.caller, witness.marks.leaf };
+
+	for (size_t i = 0; i < COUNT_OF(frames); i++) {
+		key = witness.keys[i] = hash_mix(key, function_of(context->trace, frames[i]));
+		count_one(counts, key);
+	}
+	return witness;
+}
+
+/* Takes the commonest application function, then its commonest caller, then leaf. */
+static void
+choose_witness(const struct witness *witnesses, size_t count, const struct map *counts,
+	       struct cause *cause)
+{
+	uint64_t best = 0;
+
+	for (const struct witness *witness = witnesses; witness < witnesses + count; witness++) {
+		struct landmarks marks = witness->marks;
+		uint64_t score = 0;
+
+		for (size_t i = 0; i < COUNT_OF(witness->keys); i++)
+			score = score << 16 | map_get(counts, witness->keys[i]);
+		if (score <= best)
+			continue;
+		best = score;
+		cause->stack = witness->stack;
+		cause->own = marks.own;
+		cause->caller = witness->caller;
+		cause->call = marks.leaf == marks.own ? 0 : marks.call ? marks.call : marks.leaf;
+		cause->share = (double) map_get(counts, witness->keys[0]) / (double) count;
+	}
+}
+
+static struct cause
+typical_cause(const struct point_context *context, const struct metric *metric,
+	      const struct table *samples, struct range range)
+{
+	struct row_range rows = instants_within(samples, range);
+	struct witness witnesses[MOST_SAMPLES_READ];
+	struct map counts = { 0 };
+	size_t count = 0, collecting = 0;
+
+	for (size_t probe = 0, row;
+	     probe < MOST_SAMPLES_READ &&
+	     (row = probed_row(metric, samples, range, rows, probe)) < rows.end;
+	     probe++) {
+		if (table_get(samples, SAMPLE_IDLE, row))
+			continue;
+		if (table_get(samples, SAMPLE_STATE, row) == VM_COLLECTING)
+			collecting++;
+		else
+			witnesses[count++] = hear_witness(
+				context, (stack_id) table_get(samples, SAMPLE_STACK, row), &counts);
+	}
+
+	struct cause cause = { collecting > count ? CAUSE_GC : CAUSE_ON_CPU, .metric = metric };
+
+	choose_witness(witnesses, count, &counts, &cause);
+	cause.share *= (double) count / (double) MAX(count + collecting, 1);
+	map_free(&counts);
+	return cause;
 }
 
 /* The C library's syscall() stands for any call at all, so its caller says more. */
@@ -240,28 +299,71 @@ switch_cause(const struct point_context *context, stack_id stack)
 	return with_key(trace, cause);
 }
 
+static const struct table *
+samples_of(const struct trace *trace, const struct track *track, const struct metric *metric)
+{
+	return &track->samples[metric - trace->metrics.items];
+}
+
+struct cause
+running_cause(const struct point_context *context, const struct track *track, struct range range)
+{
+	const struct trace *trace = context->trace;
+	const struct metric *metric = metric_of_kind(trace, METRIC_ON_CPU);
+
+	if (!track || track_samples(trace, track, metric, range) == 0)
+		metric = loop_metric(trace, track);
+	if (!track || !metric)
+		return with_key(trace, (struct cause){ 0 });
+	return with_key(trace,
+			typical_cause(context, metric, samples_of(trace, track, metric), range));
+}
+
+enum cpu_bound
+bound_on_cpu(const struct track *track, struct range range)
+{
+	const struct table *actives = &track->actives;
+	size_t row = slices_reaching(actives, range.end);
+	int64_t half = (range.end - range.start) / 2;
+
+	if (row == actives->count || table_get(actives, SLICE_START, row) > range.start)
+		return CPU_UNCERTAIN;
+
+	int64_t off = table_get(actives, ACTIVE_OFF_CPU, row);
+
+	if (off == NONE)
+		return CPU_UNCERTAIN;
+	if (off < half)
+		return MOSTLY_ON_CPU;
+	return table_get(actives, SLICE_DURATION, row) - off < half ? MOSTLY_OFF_CPU
+								    : CPU_UNCERTAIN;
+}
+
+/* A worker's CPU clock overrules its samples, which are few. */
 struct cause
 range_cause(const struct point_context *context, const struct track *track, struct range range)
 {
 	const struct trace *trace = context->trace;
-	struct cause cause = { 0 };
 	struct tally tally = { 0 };
 
-	if (track)
-		tally_samples(trace, track, range, &tally);
+	if (!track)
+		return running_cause(context, track, range);
+	tally_samples(trace, track, range, &tally);
 
-	const struct metric *metric = weigh_tally(trace, tally, range);
+	enum cpu_bound bound = bound_on_cpu(track, range);
+	bool ran = bound == CPU_UNCERTAIN ? is_well_sampled(trace, tally, range)
+					  : bound == MOSTLY_ON_CPU;
 
-	if (!metric)
-		metric = loop_metric(trace, track);
-	if (track && metric) {
-		const struct table *samples = &track->samples[metric - trace->metrics.items];
+	if (!ran && tally.off_cpu > 0)
+		return switch_cause(
+			context, longest_switch(samples_of(trace, track,
+							   metric_of_kind(trace, METRIC_OFF_CPU)),
+						range));
 
-		cause = metric->kind == METRIC_OFF_CPU
-				? switch_cause(context, longest_switch(samples, range))
-				: running_cause(context, metric, samples, range);
-	}
-	cause.metric = metric;
+	struct cause cause = running_cause(context, track, range);
+
+	if (track_is_scheduled(track))
+		cause.class = ran ? CAUSE_ON_CPU : CAUSE_UNKNOWN;
 	return with_key(trace, cause);
 }
 
@@ -277,18 +379,25 @@ is_most_of(int64_t time, struct range range)
 	return time > (range.end - range.start) / 2;
 }
 
-static void
-add_holder(struct cause *cause, const struct track *track, struct range range)
+bool
+find_holder(const struct track *track, struct range range, struct holder *holder)
 {
 	size_t row = slices_dominant(&track->polls, range);
 
-	if (row == track->polls.count || cause->holder_count == MOST_HOLDERS)
-		return;
+	if (row == track->polls.count)
+		return false;
+	*holder = (struct holder){ track, row,
+				   range_overlap(slice_range(&track->polls, row), range) };
+	return is_most_of(holder->time, range);
+}
 
-	int64_t time = range_overlap(slice_range(&track->polls, row), range);
+static void
+add_holder(struct cause *cause, const struct track *track, struct range range)
+{
+	struct holder holder;
 
-	if (is_most_of(time, range))
-		cause->holders[cause->holder_count++] = (struct holder){ track, row, time };
+	if (cause->holder_count < MOST_HOLDERS && find_holder(track, range, &holder))
+		cause->holders[cause->holder_count++] = holder;
 }
 
 /* Looks at what a worker was polling at evenly spaced moments. */

@@ -45,8 +45,10 @@ struct cause {
 	stack_id stack;              /* The typical one, which the frames are from. */
 	frame_id own;                /* The application's innermost, with its file and line. */
 	frame_id call;   /* The call that blocked; on the CPU, where the time went, if not `own`. */
-	frame_id caller; /* Who made a call that blocked, the standard library aside. */
+	frame_id caller; /* Who made a call that blocked, the standard library aside; on the CPU,
+			  * the application's function that called `own`. */
 	frame_id kernel; /* What the kernel was doing for it: "expand_fdtable". */
+	double share;    /* On the CPU, the share of the samples that are in `own`. */
 
 	/* The spawn site of the work that is to blame: a poll's own or, for CAUSE_QUEUED, the one
 	 * whose polls took most of the workers' time. */
@@ -66,8 +68,24 @@ struct cause point_root_cause(const struct point_context *context, const struct 
 struct cause range_cause(const struct point_context *context, const struct track *track,
 			 struct range range);
 
+/* The same by its CPU samples alone, however few. With none, the cause is unknown. */
+struct cause running_cause(const struct point_context *context, const struct track *track,
+			   struct range range);
+
+enum cpu_bound {
+	CPU_UNCERTAIN,
+	MOSTLY_ON_CPU,
+	MOSTLY_OFF_CPU,
+};
+
+/* What the CPU time of a worker's active period proves about a range within it. */
+enum cpu_bound bound_on_cpu(const struct track *track, struct range range);
+
 /* Why a thread left the CPU at a stack. */
 struct cause switch_cause(const struct point_context *context, stack_id stack);
+
+/* Returns false if no one poll of the track fills most of the range. */
+bool find_holder(const struct track *track, struct range range, struct holder *holder);
 
 struct point holder_point(const struct holder *holder);
 

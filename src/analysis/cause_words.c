@@ -168,7 +168,8 @@ cause_phrase(const struct trace *trace, const struct cause *cause, struct buffer
 		return;
 	}
 	add_frame_place(trace, " in ", cause->own, out);
-	if (cause->class == CAUSE_ON_CPU)
-		add_frame_name(trace, cause->own ? ", most often within " : " in ", cause->call,
-			       out);
+	if (cause->class != CAUSE_ON_CPU)
+		return;
+	add_frame_name(trace, ", called by ", cause->caller, out);
+	add_frame_name(trace, cause->own ? ", most often within " : " in ", cause->call, out);
 }

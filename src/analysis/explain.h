@@ -4,6 +4,7 @@
 #define TRAWL_ANALYSIS_EXPLAIN_H
 
 #include "analysis/cause.h"
+#include "analysis/topic.h"
 
 enum claim_kind {
 	CLAIM_WHAT,      /* The symptom. It comes first, and only once. */
@@ -24,6 +25,7 @@ struct claim {
 	struct buffer text; /* A sentence of trace text. */
 	bool has_evidence;
 	struct selection evidence; /* A range, tracks, a task or site, and a metric; no more. */
+	struct topic topic;        /* If it has a function, the evidence is in its source. */
 };
 
 struct explanation {

@@ -1,5 +1,6 @@
 #include "analysis/point_list.h"
 
+#include "analysis/cause.h"
 #include "analysis/names.h"
 #include "analysis/point_story.h"
 #include "analysis/point_waits.h"
@@ -76,7 +77,7 @@ static void
 add_samples(const struct point_context *context, const struct point *point, struct buffer *out)
 {
 	const struct trace *trace = context->trace;
-	struct landmarks marks = stack_landmarks(context->origins, point_stack(context, point));
+	struct cause cause = point_cause(context, point);
 
 	array_each (metric, &trace->metrics)
 		if (point->track && !metric->is_duration &&
@@ -86,9 +87,10 @@ add_samples(const struct point_context *context, const struct point *point, stru
 				      track_samples(trace, point->track, metric, point->range),
 				      trace_text(trace, metric->name),
 				      track_label(trace, point->track).text);
-	add_frame(trace, "Your code", marks.own, out);
-	add_frame(trace, "Call", marks.call, out);
-	add_frame(trace, "Kernel", marks.cause, out);
+	add_frame(trace, "Your code", cause.own, out);
+	add_frame(trace, "Caller", cause.caller != cause.own ? cause.caller : 0, out);
+	add_frame(trace, "Call", cause.call, out);
+	add_frame(trace, "Kernel", cause.kernel, out);
 }
 
 void

@@ -218,6 +218,19 @@ point_select(const struct point_context *context, const struct point *point,
 	}
 }
 
+/* For a wait behind one poll, appends what that poll was doing. */
+static void
+add_root_cause(const struct point_context *context, const struct point *point, struct buffer *out)
+{
+	if (point->kind->place != PLACE_BEFORE || point_cause(context, point).holder_count == 0)
+		return;
+
+	struct cause root = point_root_cause(context, point);
+
+	buffer_add(out, root.class != CAUSE_UNKNOWN ? ", which was " : "");
+	cause_brief(context->trace, &root, out);
+}
+
 void
 point_sentence(const struct point_context *context, const struct point *point, struct buffer *out)
 {
@@ -254,6 +267,7 @@ point_sentence(const struct point_context *context, const struct point *point, s
 		if (!(point->track && track_is_scheduled(point->track)) && subject.size > 0)
 			buffer_printf(out, ", %s", subject.bytes);
 	}
+	add_root_cause(context, point, &cause);
 	buffer_printf(out, "%s%s.", cause.size > 0 ? ", " : "", buffer_text(&cause));
 	/* A thread's name keeps its case. */
 	if (!point_slices(point) || point->kind->derive)

@@ -246,3 +246,20 @@ selection_add_tracks(struct selection *selection, const struct trace *trace, con
 	free(words);
 	return found;
 }
+
+void
+selection_take_limits(struct selection *selection, const struct selection *from)
+{
+	selection->range = from->range;
+	selection->task = from->task;
+	span_choice_set(&selection->span, &from->span);
+	selection->tracks.count = 0;
+	array_each (key, &from->tracks)
+		array_push(&selection->tracks, *key);
+	free(selection->site);
+	selection->site = from->site ? copy_string(from->site) : NULL;
+	if (from->metric) {
+		free(selection->metric);
+		selection->metric = copy_string(from->metric);
+	}
+}

@@ -88,6 +88,9 @@ selection_has_spans(const struct selection *selection)
 	       span_choice_has_band(&selection->span);
 }
 
+/* Gives `selection` the range, tracks, task, site and spans of `from`, and any metric it names. */
+void selection_take_limits(struct selection *selection, const struct selection *from);
+
 /* A key under which to cache a result that depends on `parts` alone. */
 uint64_t selection_hash(const struct selection *selection, unsigned parts);
 

@@ -10,6 +10,8 @@ const struct command command_table[] = {
 	{ "tasks", "polls and wake delays by spawn site or task", report_tasks, check_tasks,
 	  COMMAND_ARRANGES, 20 },
 	{ "poi", "points of interest, worst first", report_poi, check_poi, COMMAND_TAKES_KIND, 20 },
+	{ "explain", "why the worst point happened, with the evidence", report_explain, check_poi,
+	  COMMAND_TAKES_KIND | COMMAND_PICKS_POINT, 0 },
 	{ "spans", "spans by name, or the slowest of one name", report_spans, check_spans,
 	  COMMAND_TAKES_SORT, 20 },
 	{ "events", "markers and custom events", report_events, check_events,

@@ -13,6 +13,8 @@ struct command_options {
 	const char *sort, *group; /* Of events, or NULL. */
 	bool texts;               /* Whether events are written with their texts of many lines. */
 	bool invert;
+	const char *at;          /* The time of the point to explain, or NULL. */
+	int64_t nth;             /* Its rank, or 0. */
 	const char *to, *output; /* A format and a file to export to, or NULL. */
 	bool force;
 };
@@ -36,6 +38,7 @@ enum command_flag {
 	COMMAND_EXPORTS = 1 << 3,
 	COMMAND_ARRANGES = 1 << 12,      /* It takes --sort, and --group is its own. */
 	COMMAND_TELLS_NOTICES = 1 << 17, /* The trace's, which a terminal need not show twice. */
+	COMMAND_PICKS_POINT = 1 << 13,   /* It takes --at and --nth. */
 };
 
 struct command {
@@ -69,6 +72,7 @@ bool report_workers(const struct report *report, struct error *error);
 bool report_tasks(const struct report *report, struct error *error);
 bool check_tasks(const struct command_options *options, struct error *error);
 bool report_poi(const struct report *report, struct error *error);
+bool report_explain(const struct report *report, struct error *error);
 bool report_events(const struct report *report, struct error *error);
 bool check_events(const struct command_options *options, struct error *error);
 bool report_spans(const struct report *report, struct error *error);

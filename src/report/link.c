@@ -255,6 +255,15 @@ add_settings(struct shell_line *line, const struct settings *settings)
 }
 
 char *
+link_limits(const struct link *link)
+{
+	struct buffer text = { 0 };
+
+	add_limits(&(struct shell_line){ .out = &text }, link);
+	return buffer_take(&text);
+}
+
+char *
 link_text(const struct link *link)
 {
 	struct buffer text = { 0 };

@@ -22,6 +22,9 @@ struct link {
 /* "trawl FILE --range ...", for a POSIX shell, and safe to show. The caller frees it. */
 char *link_text(const struct link *link);
 
+/* Just the options for its range, tracks, task, site and metric. The caller frees them. */
+char *link_limits(const struct link *link);
+
 /* These give text from which parse_time(), parse_range() and selection_add_tracks() make exactly
  * the same again, even once other segments have come or gone. The caller frees it. */
 char *link_time(const struct link *link, int64_t time);

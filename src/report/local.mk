@@ -2,6 +2,7 @@ libtrawl_a_SOURCES += src/report/command.c
 libtrawl_a_SOURCES += src/report/command.h
 libtrawl_a_SOURCES += src/report/events.c
 libtrawl_a_SOURCES += src/report/spans.c
+libtrawl_a_SOURCES += src/report/explain.c
 libtrawl_a_SOURCES += src/report/export.c
 libtrawl_a_SOURCES += src/report/export.h
 libtrawl_a_SOURCES += src/report/export_folded.c

@@ -3,8 +3,8 @@
 #include "base/regex.h"
 #include "ui/clipboard.h"
 #include "ui/commands.h"
+#include "ui/details.h"
 #include "ui/help.h"
-#include "ui/pager.h"
 #include "ui/recipe.h"
 #include "ui/related.h"
 
@@ -116,7 +116,7 @@ show_details(struct shell *shell, struct pane *pane)
 	char *text = text_under_cursor(pane, type->details ? type->details : type->detail);
 
 	if (text)
-		layout_set_pager(&shell->layout, pager_open(&shell->session, "Details", text));
+		layout_set_pager(&shell->layout, details_open(pane, text));
 	free(text);
 }
 
@@ -262,6 +262,8 @@ dispatch(struct shell *shell, const struct request *request)
 	if (shell->session.wanted_view)
 		layout_show(&shell->layout, shell->session.wanted_view);
 	shell->session.wanted_view = NULL;
+	if (reaction == REACTION_SHOW_VIEW && pane == shell->layout.pager)
+		layout_shelve_pager(&shell->layout, shell->session.past.count - 1);
 	if (reaction == REACTION_SHOW_VIEW)
 		show_view(&shell->layout);
 	if (reaction != REACTION_IGNORED || (pane && act_for_pane(shell, pane, request)) ||
@@ -269,4 +271,6 @@ dispatch(struct shell *shell, const struct request *request)
 		follow_visit(&shell->session, &shell->layout);
 	else if (info->group != GROUP_MOVE)
 		session_say(&shell->session, "'%s' does nothing here.", info->name);
+	if (request->action == ACTION_UNDO)
+		layout_unshelve_pager(&shell->layout, shell->session.past.count);
 }

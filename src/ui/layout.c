@@ -25,6 +25,7 @@ layout_init(struct layout *layout, struct session *session)
 void
 layout_free(struct layout *layout)
 {
+	layout_unshelve_pager(layout, layout->shelved_depth);
 	layout_set_pager(layout, NULL);
 	for (enum slot slot = 0; slot < SLOT_COUNT; slot++) {
 		array_each (pane, &layout->places[slot].tabs)
@@ -99,6 +100,27 @@ layout_set_pager(struct layout *layout, struct pane *pager)
 	if (layout->pager)
 		pane_close(layout->pager);
 	layout->pager = pager;
+}
+
+void
+layout_shelve_pager(struct layout *layout, size_t depth)
+{
+	if (layout->shelved)
+		pane_close(layout->shelved);
+	layout->shelved = layout->pager;
+	layout->shelved_depth = depth;
+	layout->pager = NULL;
+}
+
+void
+layout_unshelve_pager(struct layout *layout, size_t depth)
+{
+	if (!layout->shelved || depth > layout->shelved_depth)
+		return;
+	layout_set_pager(layout, layout->shelved);
+	layout->shelved = NULL;
+	if (depth < layout->shelved_depth)
+		layout_set_pager(layout, NULL);
 }
 
 static int

@@ -17,8 +17,10 @@ struct layout {
 	struct place places[SLOT_COUNT];
 	enum slot focus;
 	bool maximised;
-	struct pane *pager; /* Covers the rest, or NULL. */
-	int top, bottom;    /* The panes have the lines [top, bottom). */
+	struct pane *pager;   /* Covers the rest, or NULL. */
+	struct pane *shelved; /* The pager that the user left by one of its links, or NULL. */
+	size_t shelved_depth; /* How many steps could be undone before that. */
+	int top, bottom;      /* The panes have the lines [top, bottom). */
 };
 
 /* Opens every pane that applies to the session's trace. */
@@ -40,6 +42,10 @@ struct spot layout_spot(const struct layout *layout);
 
 /* Takes over `pager`, which may be NULL, in place of any that is open. */
 void layout_set_pager(struct layout *layout, struct pane *pager);
+
+/* Puts the pager aside, and brings it back once undoing has reached `depth` again. */
+void layout_shelve_pager(struct layout *layout, size_t depth);
+void layout_unshelve_pager(struct layout *layout, size_t depth);
 
 /* Shares out a screen of this size, and updates every slot's pane, in sight or not. */
 void layout_update(struct layout *layout, int width, int height);

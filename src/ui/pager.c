@@ -10,6 +10,12 @@ struct segment {
 	bool heading;
 };
 
+struct destination {
+	const char *line;
+	struct selection selection;
+	struct topic topic;
+};
+
 struct pager {
 	struct pane pane;
 	char *title;
@@ -19,6 +25,8 @@ struct pager {
 	int wrapped_width;
 	char *(*compose)(void *context, int width); /* Only a plain one has it. */
 	void *context;
+	ARRAY(struct destination) destinations;
+	struct trace *trace; /* That their topics are of, or NULL. */
 };
 
 static int
@@ -152,9 +160,46 @@ copy(struct pane *pane, struct buffer *out)
 	}
 }
 
-static const char *
-hints(struct pane *pane UNUSED)
+static const struct destination *
+destination_under_cursor(const struct pager *pager)
 {
+	array_each (destination, &pager->destinations)
+		if (pager->pane.list.count > 0 &&
+		    destination->line == pager->segments.items[pager->pane.list.cursor].line)
+			return destination;
+	return NULL;
+}
+
+static enum reaction
+act(struct pane *pane, const struct request *request)
+{
+	const struct pager *pager = (struct pager *) pane;
+	const struct destination *to = destination_under_cursor(pager);
+	struct session *session = pane->session;
+
+	if (request->action != ACTION_SELECT || !to)
+		return REACTION_IGNORED;
+
+	struct state next = state_copy(&session->state);
+
+	selection_take_limits(&next.selection, &to->selection);
+
+	struct range range = selection_range(&next.selection, session->trace);
+
+	next.cursor = range.start;
+	state_frame(&next, session->trace, range);
+	if (to->topic.function && pager->trace == session->trace)
+		pane_visit(pane, &next, &source_pane, &to->topic);
+	else
+		session_step(session, &next);
+	return REACTION_SHOW_VIEW;
+}
+
+static const char *
+hints(struct pane *pane)
+{
+	if (destination_under_cursor((struct pager *) pane))
+		return "q close  j/k move  Enter see the evidence, then u to come back  y copy line";
 	return "q close  j/k move  C-f/C-b page  / search  y copy line";
 }
 
@@ -166,6 +211,10 @@ free_pager(struct pane *pane)
 	free(pager->title);
 	free(pager->text);
 	array_free(&pager->segments);
+	array_each (destination, &pager->destinations)
+		selection_free(&destination->selection);
+	array_free(&pager->destinations);
+	trace_release(pager->trace);
 }
 
 static const struct pane_type pager_pane = {
@@ -175,6 +224,7 @@ static const struct pane_type pager_pane = {
 	.update = update,
 	.title = title,
 	.draw = draw,
+	.act = act,
 	.hints = hints,
 	.copy = copy,
 	.row_text = row_text,
@@ -242,4 +292,15 @@ pager_open_plain(struct session *session, const char *title_text,
 	pager->compose = compose;
 	pager->context = context;
 	return &pager->pane;
+}
+
+void
+pager_link(struct pane *pane, size_t offset, const struct selection *selection, struct topic topic)
+{
+	struct pager *pager = (struct pager *) pane;
+
+	if (!pager->trace && topic.function)
+		pager->trace = trace_retain(pane->session->trace);
+	array_push(&pager->destinations,
+		   (struct destination){ pager->text + offset, selection_copy(selection), topic });
 }

@@ -13,4 +13,9 @@ struct pane *pager_open(struct session *session, const char *title, const char *
 struct pane *pager_open_plain(struct session *session, const char *title,
 			      char *(*compose)(void *context, int width), void *context);
 
+/* Makes Enter, on the line that starts at byte `offset` of the text, go to the range, tracks, task,
+ * site and metric of `selection`; and, if `topic` has a function, to its source. */
+void pager_link(struct pane *pane, size_t offset, const struct selection *selection,
+		struct topic topic);
+
 #endif

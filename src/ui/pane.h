@@ -47,6 +47,8 @@ struct spot {
 	string_id category; /* Or 0. */
 };
 
+struct point;
+struct point_context;
 struct recipe;
 struct tree;
 
@@ -110,6 +112,9 @@ struct pane_type {
 	void (*details)(struct pane *pane, struct buffer *out);
 	void (*copy)(struct pane *pane, struct buffer *out);
 	void (*symbol)(struct pane *pane, struct buffer *out);
+
+	/* For `K` to explain: the point of interest under the cursor, if there is one. */
+	bool (*point)(struct pane *pane, struct point_context *context, struct point *point);
 
 	/* For `t`: fills in a zeroed spot with the function under the cursor. */
 	void (*spot)(struct pane *pane, struct spot *spot);

@@ -53,6 +53,7 @@ UNIT_TESTS += tests/unit/perf_data_test
 UNIT_TESTS += tests/unit/perf_scheduling_test
 SHELL_TESTS += tests/unit/perf_script_test.sh
 SHELL_TESTS += tests/unit/scheduling_test.sh
+SHELL_TESTS += tests/unit/explain_test.sh
 UNIT_TESTS += tests/unit/labels_test
 SHELL_TESTS += tests/unit/pprof_test.sh
 SHELL_TESTS += tests/unit/native_names_test.sh

@@ -431,6 +431,7 @@ const struct pane_type points_pane = {
 	.hints = hints,
 	.detail = points_detail,
 	.details = points_details,
+	.point = points_cursor_point,
 	.copy = points_copy,
 	.symbol = points_symbol,
 	.topic = topic,

@@ -64,6 +64,7 @@ void points_draw_rows(struct pane *pane, const struct canvas *canvas);
 /* The functions of the pane's type. */
 void points_detail(struct pane *pane, struct buffer *out);
 void points_details(struct pane *pane, struct buffer *out);
+bool points_cursor_point(struct pane *pane, struct point_context *context, struct point *point);
 void points_copy(struct pane *pane, struct buffer *out);
 void points_symbol(struct pane *pane, struct buffer *out);
 void points_row_text(struct pane *pane, size_t row, struct buffer *out);

@@ -222,6 +222,16 @@ points_detail(struct pane *pane, struct buffer *out)
 	point_sentence(&context, point, out);
 }
 
+bool
+points_cursor_point(struct pane *pane, struct point_context *context, struct point *point)
+{
+	if (!points_point(pane, pane->list.cursor))
+		return false;
+	*context = points_context(pane);
+	*point = *points_point(pane, pane->list.cursor);
+	return true;
+}
+
 void
 points_details(struct pane *pane, struct buffer *out)
 {

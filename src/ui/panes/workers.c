@@ -300,6 +300,14 @@ details(struct pane *pane, struct buffer *out)
 		add_legend(self, out);
 }
 
+static bool
+cursor_point(struct pane *pane, struct point_context *context, struct point *point)
+{
+	*context = workers_context((struct workers *) pane);
+	*point = cursor_poll((struct workers *) pane);
+	return point->kind;
+}
+
 static void
 symbol(struct pane *pane, struct buffer *out)
 {
@@ -310,12 +318,12 @@ symbol(struct pane *pane, struct buffer *out)
 }
 
 /* One pane under two names, since it is titled for what it shows. */
-#define TIMELINE_PANE                                                                             \
-	.slot = SLOT_TIMELINE, .groups = GROUP_TIMELINE, .size = sizeof(struct workers),          \
-	.init = init, .free = release, .update = update, .wanted_height = wanted_height,          \
-	.title = title, .draw = draw, .act = workers_act, .hints = hints, .detail = detail,       \
-	.details = details, .symbol = symbol, .search = workers_search, .filter = workers_filter, \
-	.click = workers_click, .wheel = workers_wheel
+#define TIMELINE_PANE                                                                          \
+	.slot = SLOT_TIMELINE, .groups = GROUP_TIMELINE, .size = sizeof(struct workers),       \
+	.init = init, .free = release, .update = update, .wanted_height = wanted_height,       \
+	.title = title, .draw = draw, .act = workers_act, .hints = hints, .detail = detail,    \
+	.details = details, .point = cursor_point, .symbol = symbol, .search = workers_search, \
+	.filter = workers_filter, .click = workers_click, .wheel = workers_wheel
 
 const struct pane_type workers_pane = { .name = "Workers", .applies = has_workers, TIMELINE_PANE };
 const struct pane_type threads_pane = { .name = "Threads", .applies = has_threads, TIMELINE_PANE };
