@@ -232,8 +232,9 @@ page_summary(const struct page *page, struct buffer *out)
 		buffer_add(out, " The trace's end is cut off.");
 }
 
-char *
-page_link(const struct page *page, const struct selection *selection, const char *view)
+static char *
+make_link(const struct page *page, const struct selection *selection, const char *view,
+	  const char *const *commands)
 {
 	const struct report *report = page->report;
 
@@ -243,12 +244,40 @@ page_link(const struct page *page, const struct selection *selection, const char
 		.selection = selection,
 		.settings = report->settings,
 		.view = view,
+		.commands = commands,
 	});
+}
+
+char *
+page_link(const struct page *page, const struct selection *selection, const char *view)
+{
+	return make_link(page, selection, view, NULL);
+}
+
+/* A point in the code has no range to select, so this finds its row and goes to its source. */
+static char *
+code_link(const struct page *page, const struct point *point)
+{
+	const struct trace *trace = page->context.trace;
+	struct buffer kind = { 0 }, search = { 0 };
+
+	buffer_printf(&kind, "kind %s", point->kind->name);
+	add_frame_place(trace, "search ", trace->stacks.nodes.items[point->place].frame, &search);
+
+	const char *const commands[] = { kind.bytes, search.bytes, "source", NULL };
+	char *link = make_link(page, page->report->selection, NULL, commands);
+
+	buffer_free(&kind);
+	buffer_free(&search);
+	return link;
 }
 
 char *
 page_incident_link(const struct page *page, const struct incident *incident)
 {
+	if (is_about_code(incident->lead.kind))
+		return code_link(page, &incident->lead);
+
 	struct selection selection = selection_copy(page->report->selection);
 	char *link;
 
