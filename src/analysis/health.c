@@ -23,7 +23,7 @@ static const struct {
 	{ "queue", "queue build-up", check_queue },
 	{ "workers", "worker load", check_workers },
 	{ "cpu-contention", "CPU contention", check_cpu_contention },
-	{ "spans", "spans", check_spans },
+	{ "spans", "spans", check_span_lengths },
 	{ "gc-load", "GC load", check_collecting },
 	{ "optimisation", "optimisation", check_optimisation },
 };

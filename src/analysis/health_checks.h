@@ -35,6 +35,6 @@ void check_cpu_contention(struct checkup *checkup);
 void check_collecting(struct checkup *checkup);
 
 /* health_spans.c */
-void check_spans(struct checkup *checkup);
+void check_span_lengths(struct checkup *checkup);
 
 #endif

@@ -117,7 +117,7 @@ judge_open(struct checkup *checkup, const struct span_names *names)
 }
 
 void
-check_spans(struct checkup *checkup)
+check_span_lengths(struct checkup *checkup)
 {
 	if (!has_true_spans(checkup->trace)) {
 		if (trace_is_scheduled(checkup->trace))
