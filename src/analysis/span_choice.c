@@ -8,34 +8,51 @@ struct bound {
 	double percent; /* Instead, unless negative. */
 };
 
-struct name_search {
-	const struct trace *trace;
-	const char *text;
-	struct map seen;
-	const char *found, *rival;
-	bool exact;
-};
-
 struct start_search {
 	const struct trace *trace;
 	int64_t time, nearest, distance;
 };
 
-static void
-try_name(void *context, struct event span)
+/* A bare name stands for all its call sites. */
+static char *
+exact_name(const struct trace *trace, const struct span_names *names, const char *text)
 {
-	struct name_search *search = context;
-	string_id id = event_name(search->trace, span);
-	const char *name = trace_text(search->trace, id);
+	struct buffer title = { 0 };
+	bool found = false;
 
-	if (search->exact || map_get(&search->seen, id))
-		return;
-	map_put(&search->seen, id, 1);
-	if (!strstr(name, search->text))
-		return;
-	search->exact = strcmp(name, search->text) == 0;
-	search->rival = search->exact ? NULL : search->found;
-	search->found = name;
+	for (size_t row = 0; row < names->count && !found; row++) {
+		buffer_truncate(&title, 0);
+		span_title(trace, &names->rows[row], &title);
+		found = strcmp(text, buffer_text(&title)) == 0 ||
+			strcmp(text, trace_text(trace, names->rows[row].name)) == 0;
+	}
+	buffer_free(&title);
+	return found ? copy_string(text) : NULL;
+}
+
+static char *
+name_holding(const struct trace *trace, const struct span_names *names, const char *text,
+	     struct error *error)
+{
+	struct buffer titles[2] = { 0 };
+	size_t found = 0;
+
+	for (size_t row = 0; row < names->count && found < COUNT_OF(titles); row++) {
+		buffer_truncate(&titles[found], 0);
+		span_title(trace, &names->rows[row], &titles[found]);
+		found += strstr(buffer_text(&titles[found]), text) != NULL;
+	}
+
+	char *name = found == 1 ? buffer_take(&titles[0]) : NULL;
+
+	if (found == 0)
+		fail(error, "no span is called '%s'", text);
+	else if (found > 1)
+		fail(error, "the span '%s' could be %s or %s", text, buffer_text(&titles[0]),
+		     buffer_text(&titles[1]));
+	buffer_free(&titles[0]);
+	buffer_free(&titles[1]);
+	return name;
 }
 
 static bool
@@ -43,18 +60,14 @@ choose_name(const struct trace *trace, const char *text, struct span_choice *cho
 	    struct error *error)
 {
 	struct selection all = selection_everything();
-	struct name_search search = { .trace = trace, .text = text };
+	struct span_names *names = span_names_new(trace, &all, SPANS_BY_TOTAL, NULL, error);
 
-	walk_spans(trace, &all, try_name, &search, NULL, error);
-	map_free(&search.seen);
-	if (!search.found)
-		return fail(error, "no span is called '%s'", text);
-	if (search.rival)
-		return fail(error, "the span '%s' could be %s or %s", text, search.rival,
-			    search.found);
 	free(choice->name);
-	choice->name = copy_string(search.found);
-	return true;
+	choice->name = names ? exact_name(trace, names, text) : NULL;
+	if (names && !choice->name)
+		choice->name = name_holding(trace, names, text, error);
+	free(names);
+	return choice->name;
 }
 
 static void

@@ -1,6 +1,7 @@
 #include "analysis/spans.h"
 
 #include "analysis/event_walk.h"
+#include "base/text.h"
 
 static const char *const order_names[SPAN_ORDERS] = {
 	[SPANS_BY_TOTAL] = "total", [SPANS_BY_COUNT] = "count", [SPANS_BY_P50] = "p50",
@@ -12,6 +13,7 @@ struct walk {
 	const struct trace *trace;
 	const struct span_choice *choice;
 	string_id name;
+	bool *sites; /* By type, whether it is the call site that was named; NULL if none was. */
 	void (*visit)(void *context, struct event span);
 	void *context;
 };
@@ -25,7 +27,7 @@ struct tally {
 
 struct census {
 	const struct trace *trace;
-	struct map numbers; /* From a name to its tally. */
+	struct map numbers; /* From a name and its call site to their tally. */
 	ARRAY(struct tally) tallies;
 	keyed_array durations; /* Each with its tally as the `group`. */
 };
@@ -57,6 +59,21 @@ span_order_named(const char *name, enum span_order *order, struct error *error)
 	return fail(error, "the orders are total, count, p50, p99, max, name and time");
 }
 
+/* A type of span is named after its call site, and ends with the file and line. */
+static void
+add_site(const struct trace *trace, const struct event_type *type, struct buffer *out)
+{
+	buffer_printf(out, " (%s)", base_name(trace_text(trace, type->name)));
+}
+
+void
+span_title(const struct trace *trace, const struct span_summary *summary, struct buffer *out)
+{
+	buffer_add(out, trace_text(trace, summary->name));
+	if (summary->has_namesake)
+		add_site(trace, event_type_of(trace, summary->slowest), out);
+}
+
 bool
 span_is_open(const struct trace *trace, struct event span)
 {
@@ -81,8 +98,32 @@ visit_chosen(void *context, struct event span)
 
 	if (duration >= choice->band.start && duration <= choice->band.end &&
 	    (!choice->name || event_name(walk->trace, span) == walk->name) &&
+	    (!walk->sites || walk->sites[span.type]) &&
 	    (choice->start == NONE || event_get(walk->trace, span, EVENT_TIME) == choice->start))
 		walk->visit(walk->context, span);
+}
+
+static void
+find_sites(struct walk *walk, const char *title)
+{
+	const struct trace *trace = walk->trace;
+	struct buffer site = { 0 };
+	size_t size = strlen(title);
+
+	walk->sites = allocate(trace->event_types.count, sizeof(*walk->sites));
+	array_each (type, &trace->event_types) {
+		buffer_truncate(&site, 0);
+		add_site(trace, type, &site);
+		if (site.size > size || strcmp(title + size - site.size, site.bytes) != 0)
+			continue;
+
+		char *name = copy_bytes(title, size - site.size);
+
+		walk->name = strings_find(&trace->strings, name);
+		walk->sites[type - trace->event_types.items] = true;
+		free(name);
+	}
+	buffer_free(&site);
 }
 
 bool
@@ -95,15 +136,19 @@ walk_spans(const struct trace *trace, const struct selection *selection,
 	struct event_request request = {
 		.trace = trace, .selection = &borrowed, .progress = progress, .spans = true
 	};
-	struct walk walk = { trace, choice, 0, visit, context };
+	struct walk walk = { trace, choice, 0, NULL, visit, context };
 
 	borrowed.filters.items = choice->filters.items;
 	borrowed.filters.count = choice->filters.count;
 	if (choice->name)
 		walk.name = strings_find(&trace->strings, choice->name);
 	if (choice->name && *choice->name && !walk.name)
-		return true;
-	return walk_events(&request, visit_chosen, &walk, error);
+		find_sites(&walk, choice->name);
+
+	bool done = walk_events(&request, visit_chosen, &walk, error);
+
+	free(walk.sites);
+	return done;
 }
 
 static void
@@ -112,13 +157,14 @@ count_span(void *context, struct event span)
 	struct census *census = context;
 	const struct trace *trace = census->trace;
 	string_id name = event_name(trace, span);
-	size_t number = map_number(&census->numbers, name);
+	uint64_t site = event_type_of(trace, span)->is_span ? span.type + 1 : 0;
+	size_t number = map_number(&census->numbers, site << 32 | name);
 	int64_t duration = event_get(trace, span, EVENT_DURATION);
 
 	if (number == census->tallies.count)
 		array_push(&census->tallies,
 			   (struct tally){ .summary = { name, 0, 0, NONE, NONE, NONE, NONE, NONE,
-							NONE, INT64_MAX, span },
+							NONE, INT64_MAX, span, false },
 					   .text = trace_text(trace, name) });
 
 	struct span_summary *summary = &census->tallies.items[number].summary;
@@ -163,6 +209,18 @@ find_percentiles(struct census *census, const struct progress *progress)
 	}
 }
 
+static void
+find_namesakes(struct census *census)
+{
+	struct map uses = { 0 };
+
+	array_each (tally, &census->tallies)
+		map_put(&uses, tally->summary.name, map_get(&uses, tally->summary.name) + 1);
+	array_each (tally, &census->tallies)
+		tally->summary.has_namesake = map_get(&uses, tally->summary.name) > 1;
+	map_free(&uses);
+}
+
 static int64_t
 sort_key(const struct span_summary *summary, enum span_order order)
 {
@@ -180,7 +238,9 @@ compare_tallies(const void *first, const void *second)
 {
 	const struct tally *a = first, *b = second;
 
-	return a->key != b->key ? COMPARE(b->key, a->key) : strcmp(a->text, b->text);
+	int order = a->key != b->key ? COMPARE(b->key, a->key) : strcmp(a->text, b->text);
+
+	return order ? order : COMPARE(a->summary.slowest.type, b->summary.slowest.type);
 }
 
 struct span_names *
@@ -197,6 +257,7 @@ span_names_new(const struct trace *trace, const struct selection *selection, enu
 		names = allocate(1, sizeof(*names) + census.tallies.count * sizeof(*names->rows));
 		array_each (tally, &census.tallies)
 			tally->key = sort_key(&tally->summary, order);
+		find_namesakes(&census);
 		array_sort(&census.tallies, compare_tallies);
 		array_each (tally, &census.tallies) {
 			names->rows[names->count++] = tally->summary;

@@ -32,6 +32,7 @@ struct span_summary {
 	int64_t total, min, p50, p90, p99, max;
 	int64_t first;        /* When the earliest began. */
 	struct event slowest; /* Of those that ended, if any did. */
+	bool has_namesake;    /* Another call site gives its spans the same name. */
 };
 
 struct span_names {
@@ -44,6 +45,10 @@ bool trace_has_spans(const struct trace *trace);
 
 const char *span_order_name(enum span_order order);
 bool span_order_named(const char *name, enum span_order *order, struct error *error);
+
+/* Appends the name, and if it has a namesake its call site: "query (db.rs:12)". A span_choice
+ * takes either as its name. */
+void span_title(const struct trace *trace, const struct span_summary *summary, struct buffer *out);
 
 /* Whether it was entered and never exited, so that its duration is only what was seen. */
 bool span_is_open(const struct trace *trace, struct event span);

@@ -59,12 +59,15 @@ list_names(const struct report *report, enum span_order order, struct error *err
 		const struct span_summary *row = &names->rows[i];
 		const int64_t durations[] = { row->total, row->min, row->p50,
 					      row->p90,   row->p99, row->max };
+		struct buffer title = { 0 };
 
 		rows_integer(rows, UNIT_COUNT, (int64_t) row->count);
 		for (size_t column = 0; column < COUNT_OF(durations); column++)
 			rows_integer(rows, UNIT_NANOSECONDS, durations[column]);
 		rows_integer(rows, UNIT_COUNT, (int64_t) row->never_exited);
-		rows_text(rows, trace_text(report->trace, row->name));
+		span_title(report->trace, row, &title);
+		rows_text(rows, buffer_text(&title));
+		buffer_free(&title);
 	}
 	rows_end(rows, names->count);
 	free(names);

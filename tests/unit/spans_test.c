@@ -274,6 +274,40 @@ TEST(being_entered_is_not_running)
 	trace_release(trace);
 }
 
+TEST(call_sites_that_share_a_name_are_kept_apart)
+{
+	struct buffer out = begin();
+	struct buffer title = { 0 };
+
+	for (int type = ENTER; type <= EXIT; type++)
+		record_schema(&out, type + 2,
+			      type == ENTER ? "SpanEnter:db::get:src/db.rs:12"
+					    : "SpanExit:db::get:src/db.rs:12",
+			      "dial9.tokio.task_id:9 span_id:9 span_name:4");
+	record_step(&out, ENTER, 100, 7, 1, "get");
+	record_step(&out, ENTER + 2, 110, 7, 2, "get");
+	record_step(&out, EXIT + 2, 150, 7, 2, "get");
+	record_step(&out, EXIT, 200, 7, 1, "get");
+
+	struct trace *trace = load_recording(&out);
+	struct selection both = choose(trace, "get", ".."), inner = choose(trace, "db.rs", "..");
+	struct error error;
+	struct span_names *found = span_names_new(trace, &both, SPANS_BY_MAX, NULL, &error);
+	struct event_list *list = span_list_new(trace, &inner, SPANS_BY_MAX, NULL, &error);
+
+	assert_int_equal(found->count, 2);
+	span_title(trace, &found->rows[1], &title);
+	assert_string_equal(title.bytes, "get (db.rs:12)");
+	assert_int_equal(list->count, 1);
+	assert_int_equal(event_get(trace, list->events[0], EVENT_DURATION), 40);
+	buffer_free(&title);
+	free(list);
+	free(found);
+	selection_free(&both);
+	selection_free(&inner);
+	trace_release(trace);
+}
+
 int
 main(void)
 {
@@ -282,6 +316,7 @@ main(void)
 		cmocka_unit_test(bins_divide_the_list),
 		cmocka_unit_test(a_band_is_compared_with_typical_spans_per_span),
 		cmocka_unit_test(being_entered_is_not_running),
+		cmocka_unit_test(call_sites_that_share_a_name_are_kept_apart),
 	};
 
 	return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);

@@ -125,6 +125,22 @@ marked_rows(const struct spans *self)
 			     : self->band;
 }
 
+static size_t
+entered_row(struct spans *self)
+{
+	struct buffer title = { 0 };
+	size_t row = 0;
+
+	for (; row < self->pane.list.count; row++) {
+		buffer_truncate(&title, 0);
+		spans_row_text(&self->pane, row, &title);
+		if (hash_bytes(buffer_text(&title), title.size) == self->entered)
+			break;
+	}
+	buffer_free(&title);
+	return row < self->pane.list.count ? row : 0;
+}
+
 static void
 update_names(struct spans *self, const struct selection *selection, bool switched)
 {
@@ -134,16 +150,11 @@ update_names(struct spans *self, const struct selection *selection, bool switche
 		&(struct question){ &names_query, selection_hash(selection, SPAN_SELECTION),
 				    selection, &self->order, sizeof(self->order), NULL });
 	const struct span_names *names = self->names.result;
-	size_t cursor = 0;
 
 	list->header = 1;
 	list_set_count(list, names ? names->count : 0);
-	if (!changed && !switched)
-		return;
-	for (size_t row = 0; names && row < names->count; row++)
-		if (names->rows[row].name == self->entered)
-			cursor = row;
-	list_go(list, cursor);
+	if (changed || switched)
+		list_go(list, entered_row(self));
 }
 
 static void
@@ -179,7 +190,7 @@ update_list(struct spans *self, struct selection borrowed, bool switched)
 		band.count = spans_slower(trace, shown_spans(self), wanted.start - 1);
 		band.count -= MIN(band.first, band.count);
 	}
-	self->entered = strings_find(&trace->strings, borrowed.span.name);
+	self->entered = hash_bytes(borrowed.span.name, strlen(borrowed.span.name));
 	list->header = spans_header_height(self);
 	list_set_count(list, band.count);
 	if (switched || band.first != self->band.first || band.count != self->band.count) {
@@ -235,9 +246,10 @@ next_state(const struct spans *self)
 static void
 choose_name(struct spans *self, struct state *next)
 {
-	string_id name = shown_names(self)->rows[self->pane.list.cursor].name;
+	struct buffer title = { 0 };
 
-	next->selection.span.name = copy_string(trace_text(self->pane.session->trace, name));
+	spans_row_text(&self->pane, self->pane.list.cursor, &title);
+	next->selection.span.name = buffer_take(&title);
 }
 
 /* A band that reaches either end of the histogram is left open there. */

@@ -25,7 +25,7 @@ struct spans {
 	struct span_rows band; /* Those of them that are the pane's rows. */
 	struct query mean;     /* The band's split. */
 	struct query page;     /* The splits of the rows near the cursor. */
-	string_id entered;     /* The name that was last listed. */
+	uint64_t entered;      /* A hash of the name that was last listed. */
 	bool marking;          /* A band is being marked, from `anchor` to the cursor. */
 	size_t anchor;
 };

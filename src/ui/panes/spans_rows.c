@@ -70,13 +70,16 @@ draw_name(const struct spans *self, const struct canvas *canvas, size_t row)
 		duration_of(name->max),
 	};
 	int x = 1, y = list_line(&self->pane.list, row);
+	struct buffer title = { 0 };
 
 	for (size_t i = 0; i < COUNT_OF(figures); i++, x += FIGURE_WIDTH)
 		canvas_right(canvas, x, y, FIGURE_WIDTH,
 			     orders[i] == self->order ? STYLE_FIGURE : STYLE_PLAIN,
 			     figures[i].text);
+	span_title(self->pane.session->trace, name, &title);
 	x = canvas_name(canvas, x + MARGIN, y, canvas->width - x - MARGIN, STYLE_OWN,
-			trace_text(self->pane.session->trace, name->name));
+			buffer_text(&title));
+	buffer_free(&title);
 	if (name->never_exited > 0)
 		canvas_printf(canvas, x + MARGIN, y, STYLE_WARNING, "%s open",
 			      format_count((double) name->never_exited).text);
@@ -136,7 +139,11 @@ draw_axis(const struct spans *self, const struct canvas *canvas, const struct sp
 {
 	struct span_rows marked = marked_rows(self);
 	int cursor = span_bin_of(bins, self->band.first + self->pane.list.cursor);
+	int from = span_bin_of(bins, marked.first + marked.count - 1);
 
+	if (self->marking || marked.count < bins->list->count)
+		canvas_fill(canvas, MARGIN + from, y, span_bin_of(bins, marked.first) - from + 1,
+			    STYLE_ACCENT, GLYPH_BAR);
 	for (int bin = 0; bin < bins->count; bin += TICK_SPACING) {
 		struct figure label = format_duration(span_bin_start(bins, bin));
 		int end = bin + text_width(label.text);
@@ -146,12 +153,6 @@ draw_axis(const struct spans *self, const struct canvas *canvas, const struct sp
 				      glyph_text(canvas->ascii, GLYPH_TICK), label.text);
 	}
 	canvas_fill(canvas, MARGIN + cursor, y, 1, STYLE_ACCENT, GLYPH_UP);
-	if (self->marking || marked.count < bins->list->count) {
-		int from = span_bin_of(bins, marked.first + marked.count - 1);
-
-		canvas_modify(canvas, MARGIN + from, y, span_bin_of(bins, marked.first) - from + 1,
-			      STYLE_REVERSE);
-	}
 }
 
 static void
@@ -265,8 +266,9 @@ draw_spans(struct pane *pane, const struct canvas *canvas)
 static void
 add_name(const struct trace *trace, const struct span_summary *name, struct buffer *out)
 {
-	buffer_printf(out, "%s: %s span%s", trace_text(trace, name->name),
-		      format_count((double) name->count).text, name->count == 1 ? "" : "s");
+	span_title(trace, name, out);
+	buffer_printf(out, ": %s span%s", format_count((double) name->count).text,
+		      name->count == 1 ? "" : "s");
 	if (name->never_exited > 0)
 		buffer_printf(out, ", %s never exited",
 			      format_count((double) name->never_exited).text);
@@ -335,6 +337,5 @@ spans_row_text(struct pane *pane, size_t row, struct buffer *out)
 	if (self->listing)
 		span_fields(pane->session->trace, span_at(self, row), out);
 	else
-		buffer_add(out,
-			   trace_text(pane->session->trace, shown_names(self)->rows[row].name));
+		span_title(pane->session->trace, &shown_names(self)->rows[row], out);
 }
