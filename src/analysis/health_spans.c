@@ -42,12 +42,15 @@ has_old_open_span(const struct trace *trace)
 }
 
 static struct finding *
-warn_of_spans(struct checkup *checkup, string_id name, enum unit unit, int64_t value)
+warn_of_spans(struct checkup *checkup, const struct span_summary *name, enum unit unit,
+	      int64_t value)
 {
 	struct finding *finding = checkup_warn(checkup, unit, value);
+	struct buffer title = { 0 };
 
+	span_title(checkup->trace, name, &title);
 	free(finding->selection.span.name);
-	finding->selection.span.name = copy_string(trace_text(checkup->trace, name));
+	finding->selection.span.name = buffer_take(&title);
 	finding->view = "spans";
 	return finding;
 }
@@ -63,9 +66,12 @@ judge_slowest(struct checkup *checkup, const struct span_summary *name)
 	    name->max / OUTLIER_RATIO <= name->p50 || name->max / 2 <= name->p90 ||
 	    name->max - name->p50 < LEAST_EXCESS)
 		return;
-	buffer_printf(&warn_of_spans(checkup, name->name, UNIT_NANOSECONDS, name->max)->text,
+
+	struct finding *finding = warn_of_spans(checkup, name, UNIT_NANOSECONDS, name->max);
+
+	buffer_printf(&finding->text,
 		      "The slowest of %s \"%s\" spans took %s, at %s. The median is %s and p99 %s.",
-		      format_count((double) name->count).text, trace_text(trace, name->name),
+		      format_count((double) name->count).text, finding->selection.span.name,
 		      format_duration(name->max).text,
 		      checkup_time(checkup, event_range(trace, name->slowest).start).text,
 		      format_duration(name->p50).text, format_duration(name->p99).text);
@@ -79,11 +85,11 @@ count_stuck(void *context, struct event span)
 	if (!span_is_open(stuck->trace, span))
 		return;
 
-	string_id name = event_name(stuck->trace, span);
-	int64_t limit = (int64_t) map_get(&stuck->limits, name);
+	uint64_t key = span_key(stuck->trace, span);
+	int64_t limit = (int64_t) map_get(&stuck->limits, key);
 
 	if (limit && event_get(stuck->trace, span, EVENT_DURATION) > limit)
-		map_put(&stuck->counts, name, map_get(&stuck->counts, name) + 1);
+		map_put(&stuck->counts, key, map_get(&stuck->counts, key) + 1);
 }
 
 /* A span that covers the program's whole run is never exited either, but there are few of it. */
@@ -95,22 +101,25 @@ judge_open(struct checkup *checkup, const struct span_names *names)
 	for (const struct span_summary *name = names->rows; name < names->rows + names->count;
 	     name++)
 		if (name->count >= LEAST_SPANS)
-			map_put(&stuck.limits, name->name, (uint64_t) MAX(name->max, LEAST_STUCK));
+			map_put(&stuck.limits, span_key(checkup->trace, name->slowest),
+				(uint64_t) MAX(name->max, LEAST_STUCK));
 	checkup->failed = !walk_spans(checkup->trace, checkup->selection, count_stuck, &stuck, NULL,
 				      checkup->error);
 	for (const struct span_summary *name = names->rows; name < names->rows + names->count;
 	     name++) {
-		uint64_t count = map_get(&stuck.counts, name->name);
+		uint64_t key = span_key(checkup->trace, name->slowest);
+		uint64_t count = map_get(&stuck.counts, key);
 
-		if (count > 0)
-			buffer_printf(
-				&warn_of_spans(checkup, name->name, UNIT_COUNT, (int64_t) count)
-					 ->text,
-				"%s of %s \"%s\" spans stayed entered for over %s and never exited.",
-				format_count((double) count).text,
-				format_count((double) name->count).text,
-				trace_text(checkup->trace, name->name),
-				format_duration((int64_t) map_get(&stuck.limits, name->name)).text);
+		if (count == 0)
+			continue;
+
+		struct finding *finding = warn_of_spans(checkup, name, UNIT_COUNT, (int64_t) count);
+
+		buffer_printf(&finding->text,
+			      "%s of %s \"%s\" spans stayed entered for over %s and never exited.",
+			      format_count((double) count).text,
+			      format_count((double) name->count).text, finding->selection.span.name,
+			      format_duration((int64_t) map_get(&stuck.limits, key)).text);
 	}
 	map_free(&stuck.limits);
 	map_free(&stuck.counts);

@@ -27,7 +27,7 @@ struct tally {
 
 struct census {
 	const struct trace *trace;
-	struct map numbers; /* From a name and its call site to their tally. */
+	struct map numbers; /* From a span_key() to its tally. */
 	ARRAY(struct tally) tallies;
 	keyed_array durations; /* Each with its tally as the `group`. */
 };
@@ -72,6 +72,14 @@ span_title(const struct trace *trace, const struct span_summary *summary, struct
 	buffer_add(out, trace_text(trace, summary->name));
 	if (summary->has_namesake)
 		add_site(trace, event_type_of(trace, summary->slowest), out);
+}
+
+uint64_t
+span_key(const struct trace *trace, struct event span)
+{
+	uint64_t site = event_type_of(trace, span)->is_span ? span.type + 1 : 0;
+
+	return site << 32 | event_name(trace, span);
 }
 
 bool
@@ -157,8 +165,7 @@ count_span(void *context, struct event span)
 	struct census *census = context;
 	const struct trace *trace = census->trace;
 	string_id name = event_name(trace, span);
-	uint64_t site = event_type_of(trace, span)->is_span ? span.type + 1 : 0;
-	size_t number = map_number(&census->numbers, site << 32 | name);
+	size_t number = map_number(&census->numbers, span_key(trace, span));
 	int64_t duration = event_get(trace, span, EVENT_DURATION);
 
 	if (number == census->tallies.count)

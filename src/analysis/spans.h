@@ -31,7 +31,7 @@ struct span_summary {
 	size_t never_exited; /* Of `count`. Their lengths are unknown. */
 	int64_t total, min, p50, p90, p99, max;
 	int64_t first;        /* When the earliest began. */
-	struct event slowest; /* Of those that ended, if any did. */
+	struct event slowest; /* Of those that ended; if none did, any of them. */
 	bool has_namesake;    /* Another call site gives its spans the same name. */
 };
 
@@ -49,6 +49,9 @@ bool span_order_named(const char *name, enum span_order *order, struct error *er
 /* Appends the name, and if it has a namesake its call site: "query (db.rs:12)". A span_choice
  * takes either as its name. */
 void span_title(const struct trace *trace, const struct span_summary *summary, struct buffer *out);
+
+/* The same for all the spans of one summary, and for no others. */
+uint64_t span_key(const struct trace *trace, struct event span);
 
 /* Whether it was entered and never exited, so that its duration is only what was seen. */
 bool span_is_open(const struct trace *trace, struct event span);
