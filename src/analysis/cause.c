@@ -510,6 +510,9 @@ point_cause(const struct point_context *context, const struct point *point)
 				: queue_cause(trace, point);
 	} else if (point->kind->place == PLACE_THROUGHOUT) {
 		cause = range_cause(context, point->track, point->range);
+		/* A sample at the edge of a collection says nothing of it. */
+		if (point->kind == &point_kinds[POINT_GC_PAUSE])
+			cause = (struct cause){ .metric = cause.metric };
 		cause.site = point->site;
 		if (class_of_kind(point->kind))
 			cause.class = class_of_kind(point->kind);

@@ -122,6 +122,9 @@ explain_cause(const struct explainer *self, const struct point *point, const str
 		explain_thread_wait(self, point, cause);
 	else
 		explain_queue(self, point, cause);
+	if (cause->stack && !cause->own && self->trace->lacks_names)
+		add_claim(self, CLAIM_UNKNOWN,
+			  "Much of the code has no names; give --symfs the binaries that ran");
 	if (is_wait && self->trace->scheduling_advice)
 		add_claim(self, CLAIM_RECORD, "To see more, %s", self->trace->scheduling_advice);
 }

@@ -113,7 +113,7 @@ advise_on_samples(const struct explainer *self, const struct point *point, bool 
 	else if (is_on_cpu || on_cpu->interval > length_of(point->range) / 2)
 		add_claim(self, CLAIM_RECORD, "Sample the CPU more often than every %s",
 			  format_duration(on_cpu->interval).text);
-	if (!is_on_cpu && !metric_of_kind(self->trace, METRIC_OFF_CPU))
+	if (!is_on_cpu && trace_is_scheduled(self->trace) && !metric_of_kind(self->trace, METRIC_OFF_CPU))
 		add_claim(self, CLAIM_RECORD,
 			  "Turn on scheduler events, to see the stack at which a thread blocks");
 }
@@ -138,7 +138,8 @@ explain_gap(const struct explainer *self, const struct point *point, const struc
 static void
 explain_running(const struct explainer *self, const struct point *point, const struct cause *cause)
 {
-	struct buffer *text = add_claim(self, CLAIM_WHY, "It was ");
+	struct buffer *text = add_claim(self, CLAIM_WHY, cause->stack && cause->share < 0.5
+		? "No one function took most of it. It was most often " : "It was ");
 
 	cause_phrase(self->trace, cause, text);
 	cite(self, point->track, point->range, cause->metric);
@@ -231,6 +232,8 @@ explain_work(const struct explainer *self, const struct point *point, const stru
 		cause_phrase(self->trace, cause, add_claim(self, CLAIM_WHY, "It was "));
 		cite(self, point->track, point->range, cause->metric);
 	}
+	if (cause->class == CAUSE_COMPILING && cause->metric && !cause->own)
+		state_last_code(self, point, cause->metric);
 	if (cause->class == CAUSE_LOCK || cause->class == CAUSE_DESCHEDULED)
 		explain_rivals(self, point->track, point->range, cause->class);
 	if (point->track && point->kind->table &&

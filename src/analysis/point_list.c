@@ -50,11 +50,11 @@ add_range(const struct point_context *context, const char *name, struct range ra
 	const struct trace *trace = context->trace;
 	enum time_style clock = context->settings->time == TIME_LOCAL ? TIME_LOCAL : TIME_UNIVERSAL;
 
-	buffer_printf(out, "%-10s%s to %s\n", name,
+	buffer_printf(out, "%-11s%s to %s\n", name,
 		      format_time(trace, TIME_RELATIVE, range.start, MICROSECOND).text,
 		      format_time(trace, TIME_RELATIVE, range.end, MICROSECOND).text);
 	if (trace->anchors.count > 0)
-		buffer_printf(out, "%-10s%s to %s (%s)\n", "",
+		buffer_printf(out, "%-11s%s to %s (%s)\n", "Clock",
 			      format_time(trace, clock, range.start, MICROSECOND).text,
 			      format_time(trace, clock, range.end, MICROSECOND).text,
 			      format_date(trace, clock, range.start).text);
@@ -67,7 +67,7 @@ add_frame(const struct trace *trace, const char *name, frame_id id, struct buffe
 
 	if (!id)
 		return;
-	buffer_printf(out, "%-10s%s", name, frame_name(trace, id));
+	buffer_printf(out, "%-11s%s", name, frame_name(trace, id));
 	if (frame->file)
 		buffer_printf(out, "  %s:%" PRIu32, trace_text(trace, frame->file), frame->line);
 	buffer_add(out, "\n");
@@ -83,7 +83,7 @@ add_samples(const struct point_context *context, const struct point *point, stru
 		if (point->track && !metric->is_duration &&
 		    (metric->kind == METRIC_ON_CPU ||
 		     (metric->kind == METRIC_OFF_CPU && !track_is_switched(point->track))))
-			buffer_printf(out, "%-10s%" PRId64 " %s on %s meanwhile\n", "Samples",
+			buffer_printf(out, "%-11s%" PRId64 " %s on %s meanwhile\n", "Samples",
 				      track_samples(trace, point->track, metric, point->range),
 				      trace_text(trace, metric->name),
 				      track_label(trace, point->track).text);
@@ -99,23 +99,23 @@ point_details(const struct point_context *context, const struct point *point, st
 	const struct trace *trace = context->trace;
 
 	point_sentence(context, point, out);
-	buffer_printf(out, "\n\n%-10s%s: %s\n", "Kind", point->kind->name, point->kind->help);
+	buffer_printf(out, "\n\n%-11s%s: %s\n", "Kind", point->kind->name, point->kind->help);
 	if (point->place && point->affected && point->value != NONE)
-		buffer_printf(out, "%-10s%s in %s, with its inlined copies and native calls\n",
+		buffer_printf(out, "%-11s%s in %s, with its inlined copies and native calls\n",
 			      "Value", format_duration(point->value).text,
 			      function_name(trace, point->affected));
 	else if (point->value != NONE)
-		buffer_printf(out, "%-10s%s (%" PRId64 " %s)\n", "Value",
+		buffer_printf(out, "%-11s%s (%" PRId64 " %s)\n", "Value",
 			      format_value(point->kind->unit, (double) point->value).text,
 			      point->value, unit_name(point->kind->unit));
 	add_range(context, "Time", point->range, out);
 	if (point->track)
-		buffer_printf(out, "%-10s%s\n", trace_is_scheduled(trace) ? "Worker" : "Thread",
+		buffer_printf(out, "%-11s%s\n", trace_is_scheduled(trace) ? "Worker" : "Thread",
 			      track_label(trace, point->track).text);
 	if (point->task)
-		buffer_printf(out, "%-10s%" PRIu64 "\n", "Task", (uint64_t) point->task);
+		buffer_printf(out, "%-11s%" PRIu64 "\n", "Task", (uint64_t) point->task);
 	if (point->site)
-		buffer_printf(out, "%-10s%s\n", "Spawned", trace_text(trace, point->site));
+		buffer_printf(out, "%-11s%s\n", "Spawned", trace_text(trace, point->site));
 	if (!point->place)
 		add_samples(context, point, out);
 	add_wait_details(context, point, out);

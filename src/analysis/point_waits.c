@@ -218,13 +218,13 @@ add_wait_details(const struct point_context *context, const struct point *point,
 	int64_t delay = table_get(waits, WAIT_DELAY, point->row);
 
 	if (point->count > 1)
-		buffer_printf(out, "%-10s%s, whose wake follows\n", "Longest",
+		buffer_printf(out, "%-11s%s, whose wake follows\n", "Longest",
 			      format_duration(table_get(waits, SLICE_DURATION, point->row)).text);
 	if (delay == NONE) {
-		buffer_printf(out, "%-10snot recorded, so the wake delay is unknown\n", "Wake");
+		buffer_printf(out, "%-11snot recorded, so the wake delay is unknown\n", "Wake");
 		return;
 	}
-	buffer_printf(out, "%-10sby %s", "Wake",
+	buffer_printf(out, "%-11sby %s", "Wake",
 		      waker ? track_label(context->trace, waker).text : "an interrupt");
 	add_owner(context, " in ", (stack_id) table_get(waits, WAIT_WAKER_STACK, point->row), out);
 	buffer_printf(out, ", %s before it ran\n", format_duration(delay).text);

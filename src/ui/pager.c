@@ -95,6 +95,16 @@ wrap_line(struct pager *pager, const char *line, bool heading)
 }
 
 static void
+go_to_first_link(struct pager *pager)
+{
+	for (size_t row = 0; pager->destinations.count > 0 && row < pager->segments.count; row++)
+		if (pager->segments.items[row].line == pager->destinations.items[0].line) {
+			pager->pane.list.cursor = row;
+			return;
+		}
+}
+
+static void
 update(struct pane *pane)
 {
 	struct pager *pager = (struct pager *) pane;
@@ -105,6 +115,7 @@ update(struct pane *pane)
 		set_text(pager, pager->compose(pager->context, pane->width));
 
 	const char *end = pager->text + pager->size;
+	bool is_new = pager->segments.count == 0;
 
 	pager->wrapped_width = pane->width;
 	pager->segments.count = 0;
@@ -114,6 +125,8 @@ update(struct pane *pane)
 			  !pager->compose && *line != ' ' && next < end && *next == ' ');
 	}
 	list_set_count(&pane->list, pager->segments.count);
+	if (is_new)
+		go_to_first_link(pager);
 }
 
 static void

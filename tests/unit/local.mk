@@ -18,6 +18,7 @@ UNIT_TESTS += tests/unit/maps_test
 UNIT_TESTS += tests/unit/point_code_test
 UNIT_TESTS += tests/unit/points_test
 UNIT_TESTS += tests/unit/incidents_test
+UNIT_TESTS += tests/unit/explain_claims_test
 UNIT_TESTS += tests/unit/timeline_test
 libtesting_a_SOURCES += tests/unit/recorder.c
 libtesting_a_SOURCES += tests/unit/recorder.h
