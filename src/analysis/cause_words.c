@@ -166,7 +166,8 @@ cause_phrase(const struct trace *trace, const struct cause *cause, struct buffer
 	if (cause->class == CAUSE_ON_CPU && cause->metric && cause->metric->kind != METRIC_ON_CPU)
 		buffer_add(out, "busy");
 	else
-		buffer_add(out, cause->class ? classes[cause->class].words : "for a reason not recorded");
+		buffer_add(out, cause->class ? classes[cause->class].words
+					     : "for a reason not recorded");
 	if (is_blocked(cause)) {
 		add_call(trace, cause, out);
 		return;

@@ -86,8 +86,7 @@ state_shapes(const struct explainer *self, const struct point *point, const stru
 				  : ", which retired the shape of every object like it");
 	cite_event(self, point);
 	if (!is_cache && point->followers > 0) {
-		add_claim(self, CLAIM_EFFECT,
-			  "Code that relied on that shape then had %s deopt%s",
+		add_claim(self, CLAIM_EFFECT, "Code that relied on that shape then had %s deopt%s",
 			  format_count((double) point->followers).text,
 			  point->followers > 1 ? "s" : "");
 		cite(self, point->track, (struct range){ point->range.start, self->trace->end },

@@ -111,7 +111,8 @@ state_shares(const struct explainer *self, const struct point *point, const stru
 	array_sort(&census.sites, compare_shares);
 	for (size_t i = 0; i < MIN(census.sites.count, MOST_SITES); i++)
 		if (cause->holder_count < (size_t) census.workers &&
-		    (i == 0 || census.sites.items[i].time / census.workers > length_of(point->range) / 20))
+		    (i == 0 ||
+		     census.sites.items[i].time / census.workers > length_of(point->range) / 20))
 			state_share(self, point, &census, &census.sites.items[i]);
 	if (cause->class == CAUSE_QUEUED &&
 	    census.parked / MAX(census.workers, 1) > length_of(point->range) / 5) {

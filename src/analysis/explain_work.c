@@ -113,7 +113,8 @@ advise_on_samples(const struct explainer *self, const struct point *point, bool 
 	else if (is_on_cpu || on_cpu->interval > length_of(point->range) / 2)
 		add_claim(self, CLAIM_RECORD, "Sample the CPU more often than every %s",
 			  format_duration(on_cpu->interval).text);
-	if (!is_on_cpu && trace_is_scheduled(self->trace) && !metric_of_kind(self->trace, METRIC_OFF_CPU))
+	if (!is_on_cpu && trace_is_scheduled(self->trace) &&
+	    !metric_of_kind(self->trace, METRIC_OFF_CPU))
 		add_claim(self, CLAIM_RECORD,
 			  "Turn on scheduler events, to see the stack at which a thread blocks");
 }
@@ -138,8 +139,11 @@ explain_gap(const struct explainer *self, const struct point *point, const struc
 static void
 explain_running(const struct explainer *self, const struct point *point, const struct cause *cause)
 {
-	struct buffer *text = add_claim(self, CLAIM_WHY, cause->stack && cause->share < 0.5
-		? "No one function took most of it. It was most often " : "It was ");
+	struct buffer *text =
+		add_claim(self, CLAIM_WHY,
+			  cause->stack && cause->share < 0.5
+				  ? "No one function took most of it. It was most often "
+				  : "It was ");
 
 	cause_phrase(self->trace, cause, text);
 	cite(self, point->track, point->range, cause->metric);
