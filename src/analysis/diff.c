@@ -46,6 +46,8 @@ like_metric(const struct trace *base, const struct metric *metric)
 		int score = 1 + 4 * (other->name == metric->name) +
 			    2 * (other->kind == metric->kind) + (other->unit == metric->unit);
 
+		/* A baseline keeps no polls to make that metric from. */
+		contradicts |= other->kind == METRIC_TASK_TIME && base->tasks.count == 0;
 		if (conversion(other, metric) > 0 && !contradicts && score > best_score) {
 			best = other;
 			best_score = score;

@@ -5,6 +5,7 @@
 #include "analysis/periods.h"
 #include "analysis/shape.h"
 #include "analysis/span_samples.h"
+#include "analysis/task_samples.h"
 #include "model/grouping.h"
 
 struct walk {
@@ -251,6 +252,17 @@ walk_track(struct walk *walk, const struct track *track, size_t metric, struct p
 	}
 }
 
+static void
+walk_made_samples(void *context, const struct track *track, const struct table *samples)
+{
+	struct walk *walk = context;
+	struct sample_batch batch = { .track = track, .samples = samples };
+
+	walk->stacks = samples;
+	walk->stack_column = SAMPLE_STACK;
+	walk_block(walk, &batch, samples->count);
+}
+
 bool
 walk_samples(const struct trace *trace, const struct selection *selection,
 	     void (*visit)(void *context, const struct sample_batch *batch), void *context,
@@ -272,12 +284,16 @@ walk_samples(const struct trace *trace, const struct selection *selection,
 	*tally = (struct sample_tally){ 0 };
 	if (!metric || (selection->site && !walk.site))
 		return true;
+	if (metric->kind == METRIC_TASK_TIME && selection->group)
+		return fail(error, "%s cannot be grouped by a label", TASK_TIME_METRIC);
 	done = label_sieve_init(&walk.sieve, trace, selection, error) &&
 	       find_all_periods(&walk, trace, error) &&
 	       reject_stacks(trace, selection, &rejected, progress, error);
 	if (done && selection_has_spans(selection))
 		done = (walk.spans = span_sieve_new(trace, selection, progress, error));
 	walk.rejected = rejected;
+	if (done && metric->kind == METRIC_TASK_TIME)
+		make_task_samples(trace, selection, walk_made_samples, &walk, progress);
 	array_each (track, &trace->tracks)
 		if (done && selection_has_track(selection, track))
 			walk_track(&walk, track, (size_t) (metric - trace->metrics.items),

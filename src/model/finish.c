@@ -182,6 +182,7 @@ finish_trace(struct part *const *parts, size_t count, const struct progress *pro
 	parallel_for(trace->event_types.count, sort_span_table, trace);
 	finish_switches(&finish);
 	finish_waits(&finish);
+	finish_task_time(&finish);
 	finish_stretches(&finish);
 	join_poll_columns(&finish);
 	add_task_change(&finish);

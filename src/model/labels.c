@@ -29,8 +29,7 @@ labels_append(struct buffer *set, const char *key, const char *value)
 	append_without(set, value, "\n", "\n");
 }
 
-/* No recorded stack has this frame, so it need not be interned. */
-static frame_id
+frame_id
 add_root_frame(struct trace *trace, const char *name)
 {
 	struct stacks *stacks = &trace->stacks;

@@ -25,4 +25,7 @@ labels_of(const struct trace *trace, string_id set)
 /* The label that stands for having no value of `key`, or NULL if there is no such key. */
 const struct label *label_key(const struct trace *trace, const char *key);
 
+/* Makes a frame that no recorded stack has, and so need not be interned. */
+frame_id add_root_frame(struct trace *trace, const char *name);
+
 #endif

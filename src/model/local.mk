@@ -11,6 +11,7 @@ libtrawl_a_SOURCES += src/model/finish/steps.h
 libtrawl_a_SOURCES += src/model/finish/stretches.c
 libtrawl_a_SOURCES += src/model/finish/switches.c
 libtrawl_a_SOURCES += src/model/finish/tasks.c
+libtrawl_a_SOURCES += src/model/finish/task_time.c
 libtrawl_a_SOURCES += src/model/finish/tracks.c
 libtrawl_a_SOURCES += src/model/finish/waits.c
 libtrawl_a_SOURCES += src/model/grouping.c

@@ -184,8 +184,22 @@ struct track {
 enum metric_kind {
 	METRIC_OTHER,
 	METRIC_ON_CPU,
-	METRIC_OFF_CPU, /* Leaving the CPU. With UNIT_SAMPLES these are counts, never times. */
-	METRIC_LIVE,    /* A sample counts only if not released before the range ends. */
+	METRIC_OFF_CPU,   /* Leaving the CPU. With UNIT_SAMPLES these are counts, never times. */
+	METRIC_LIVE,      /* A sample counts only if not released before the range ends. */
+	METRIC_TASK_TIME, /* All of tasks' lives. Its tables are empty: walk_samples() makes them.
+			   */
+};
+
+#define TASK_TIME_METRIC "task-time"
+
+/* What that metric charges time to where no stack was recorded. */
+enum stand_in {
+	STAND_IN_RUNNING,
+	STAND_IN_BLOCKED,
+	STAND_IN_QUEUED,
+	STAND_IN_IDLE,
+	STAND_IN_UNKNOWN,
+	STAND_INS,
 };
 
 struct metric {
@@ -343,6 +357,7 @@ struct trace {
 	ARRAY(struct event_type) event_types;
 	ARRAY(struct task) tasks;
 	struct index task_index;
+	stack_id stand_ins; /* The first of STAND_INS stacks, if there is METRIC_TASK_TIME. */
 	struct table wakes, awaits, span_entries;
 
 	ARRAY(struct label) labels; /* The first means none. */

@@ -21,6 +21,13 @@ add_weights(void *total, const struct sample_batch *batch)
 		*(double *) total += batch->weights[batch->offsets[i]];
 }
 
+/* The one that is made on demand comes last. */
+static size_t
+recorded_metrics(const struct trace *trace)
+{
+	return trace->metrics.count - (trace->stand_ins != 0);
+}
+
 static bool
 total_metrics(const struct report *report, double *totals, struct error *error)
 {
@@ -29,7 +36,7 @@ total_metrics(const struct report *report, double *totals, struct error *error)
 	struct sample_tally tally;
 	bool done = true;
 
-	for (size_t i = 0; done && i < trace->metrics.count; i++) {
+	for (size_t i = 0; done && i < recorded_metrics(trace); i++) {
 		free(selection.metric);
 		selection.metric = copy_string(trace_text(trace, trace->metrics.items[i].name));
 		done = walk_samples(trace, &selection, add_weights, &totals[i], &tally, NULL,
@@ -74,11 +81,13 @@ static void
 put_metrics(struct json *json, const struct trace *trace, const double *totals)
 {
 	open_member(json, "metrics");
-	array_each (metric, &trace->metrics) {
+	for (size_t i = 0; i < recorded_metrics(trace); i++) {
+		const struct metric *metric = &trace->metrics.items[i];
+
 		open_member(json, trace_text(trace, metric->name));
 		json_put_text(json, "unit", unit_name(metric->unit));
 		json_string(json, "total");
-		json_number(json, *totals++);
+		json_number(json, totals[i]);
 		json_close_object(json);
 	}
 	json_close_object(json);
@@ -232,14 +241,14 @@ write_metrics(const struct output *output, const struct trace *trace, const doub
 	};
 	struct rows *rows = begin_section(output, headings, COUNT_OF(headings));
 
-	for (size_t i = 0; i < trace->metrics.count && rows_next(rows); i++) {
+	for (size_t i = 0; i < recorded_metrics(trace) && rows_next(rows); i++) {
 		const struct metric *metric = &trace->metrics.items[i];
 
 		rows_text(rows, trace_text(trace, metric->name));
 		rows_value(rows, metric->unit, totals[i]);
 		rows_text(rows, unit_name(metric->unit));
 	}
-	rows_end(rows, trace->metrics.count);
+	rows_end(rows, recorded_metrics(trace));
 }
 
 /* A key may have thousands of values, so only the heaviest are named. */

@@ -146,7 +146,7 @@ extern const struct pane_type *const pane_types[];
 
 extern const struct pane_type workers_pane, points_pane, tree_pane, flame_pane, chart_pane;
 extern const struct pane_type functions_pane, butterfly_pane, source_pane, disassembly_pane;
-extern const struct pane_type events_pane, spans_pane, threads_pane;
+extern const struct pane_type events_pane, spans_pane, tasks_pane, threads_pane;
 extern const struct pane_type deopts_pane, caches_pane, code_pane, maps_pane, map_list_pane;
 
 /* See query.h. `query` must be part of the pane's own struct. */

@@ -15,6 +15,7 @@ SHELL_TESTS += tests/screen/shell_test.sh
 SHELL_TESTS += tests/screen/terminal_test.sh
 SHELL_TESTS += tests/screen/isolates_test.sh
 SHELL_TESTS += tests/screen/waits_test.sh
+SHELL_TESTS += tests/screen/tasks_test.sh
 SHELL_TESTS += tests/screen/points_test.sh
 SHELL_TESTS += tests/screen/explain_test.sh
 SHELL_TESTS += tests/screen/events_test.sh

@@ -112,6 +112,7 @@ void finish_events(struct finish *finish);
 /* After finish_samples(), in this order. */
 void finish_switches(struct finish *finish);
 void finish_waits(struct finish *finish);
+void finish_task_time(struct finish *finish);
 void finish_stretches(struct finish *finish);
 
 /* The track that a raw sample belongs to. */

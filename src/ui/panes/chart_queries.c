@@ -35,6 +35,14 @@ free_busy_tracks(void *result)
 static void *
 run_busy_tracks(const struct query_input *input, struct progress *progress, struct error *error)
 {
+	const struct metric *metric = selection_metric(input->selection, input->trace);
+
+	if (metric && metric->kind == METRIC_TASK_TIME) {
+		fail(error, "tasks overlap, so %s has no chart; gm changes the metric",
+		     TASK_TIME_METRIC);
+		return NULL;
+	}
+
 	struct busy_tracks *busy = allocate(1, sizeof(*busy));
 
 	if (!walk_samples(input->trace, input->selection, weigh_batch, busy, &busy->tally, progress,

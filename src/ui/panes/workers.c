@@ -171,6 +171,7 @@ update(struct pane *pane)
 	self->metric = thread_metric(trace, &pane->session->state.selection);
 	update_marks(self);
 	update_states(self);
+	update_task_lane(self);
 	update_filter(self);
 	update_lanes(self);
 	if (window->start != self->measured.start || window->end != self->measured.end) {
@@ -201,6 +202,8 @@ title(struct pane *pane, struct buffer *left, UNUSED struct buffer *right)
 			      scheduling_lack(pane->session->trace));
 	else if (self->switched && !self->filter.pattern)
 		add_switch_key(self, left);
+	else if (pane->session->state.scope.task)
+		add_task_key(self, left);
 	if (self->filter.pattern)
 		buffer_printf(left, " %s &%s%s", glyph_text(pane->session->ascii, GLYPH_SEPARATOR),
 			      self->filter.drop ? "!" : "", self->filter.pattern);

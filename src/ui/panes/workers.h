@@ -33,7 +33,7 @@ struct lane_kind {
 };
 
 extern const struct lane_kind summary_lane, worker_lane, thread_lane, counter_lane, queue_lane,
-	event_lane, state_lane, switch_lane;
+	event_lane, state_lane, switch_lane, task_lane;
 
 /* `&` on this pane. It keeps or drops the lanes that it names or, if it names none, polls. */
 struct lane_filter {
@@ -56,6 +56,7 @@ struct workers {
 	struct category *categories; /* By stack, or NULL. */
 	struct query marks;          /* For the lanes of events. */
 	struct query states;         /* For the lanes of a virtual machine's state. */
+	struct query task;           /* For the lane of the selected task. */
 
 	struct query overview, summary; /* Surveys of the whole trace and of the window. */
 	struct range measured;          /* The window for which `worst` holds. */
@@ -118,6 +119,10 @@ struct figure thread_label(const struct trace *trace, const struct lane *lane);
 struct point cursor_wait(const struct workers *self, const struct track *track);
 void add_switch_key(const struct workers *self, struct buffer *out); /* For the title. */
 void add_switch_legend(const struct workers *self, struct buffer *out);
+
+/* tasks_lane.c */
+void update_task_lane(struct workers *self);
+void add_task_key(const struct workers *self, struct buffer *out); /* For the title. */
 
 /* workers_events.c */
 void update_marks(struct workers *self);

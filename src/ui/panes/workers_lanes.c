@@ -97,6 +97,8 @@ visit_event_types(const struct visitor *visitor)
 static void
 visit_runtime(const struct visitor *visitor, bool crowded)
 {
+	if (visitor->self->pane.session->state.scope.task)
+		visitor->visit(visitor->context, (struct lane){ .kind = &task_lane });
 	if (crowded)
 		visit_counters(visitor, COUNTER_QUEUE);
 	visit_tracks(visitor, &worker_lane, is_worker);
@@ -183,10 +185,11 @@ add_lane(void *context, struct lane lane)
 static bool
 is_crowded(const struct workers *self)
 {
-	size_t count = 0;
+	size_t first = self->lanes.count > 1 && self->lanes.items[0].kind == &task_lane;
+	size_t count = first;
 
 	array_each (lane, &self->lanes)
-		count += lane->track && lane->kind == self->lanes.items[0].kind;
+		count += lane->track && lane->kind == self->lanes.items[first].kind;
 	return count > (size_t) MAX(self->pane.list.height, 1);
 }
 
@@ -220,7 +223,7 @@ list_worst_first(struct workers *self)
 
 	self->lanes.count = 0;
 	/* Until the window is narrowed, the overview is the summary. */
-	if (is_zoomed(session))
+	if (is_zoomed(session) && !session->state.scope.task)
 		array_push(&self->lanes, (struct lane){ .kind = &summary_lane });
 	visit_runtime(&(struct visitor){ self, order, 0, trace->tracks.count, add_lane, self },
 		      true);
@@ -303,6 +306,7 @@ update_lanes(struct workers *self)
 
 	key = hash_mix(key, (uintptr_t) self->metric);
 	key = hash_mix(key, selection_hash(&session->state.scope, SELECTION_RANGE));
+	key = hash_mix(key, session->state.scope.task != 0);
 	if (current_event(session))
 		key = hash_mix(key, event_type_of(session->trace, *current_event(session))->role);
 	if (key == self->lanes_key)
@@ -313,6 +317,8 @@ update_lanes(struct workers *self)
 
 	if (current_event(session))
 		wanted = lane_of_event(session->trace, *current_event(session));
+	else if (!self->pane.focused && session->state.scope.task && !point_track(session))
+		wanted.kind = &task_lane;
 	else if (!self->pane.focused || (point_key != self->point_key && point_track(session)))
 		wanted.track = point_track(session);
 	else if (cursor_lane(self))
