@@ -223,6 +223,8 @@ guess(const struct origins *origins, function_id id)
 	struct package library = package_of_library(trace_text(trace, function->library));
 	struct name_roots roots;
 
+	if (function->flags & FUNCTION_LABEL)
+		return (struct package){ ORIGIN_OWN, { "", 0 } };
 	if (function->flags & FUNCTION_KERNEL)
 		return (struct package){ ORIGIN_KERNEL, { "kernel", 6 } };
 	if (library.origin != ORIGIN_OWN)

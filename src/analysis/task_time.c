@@ -3,6 +3,9 @@
 #include "analysis/poll_parts.h"
 #include "base/merge.h"
 
+/* The wake that a dump causes is put off until its worker has nothing else to do. */
+#define LONGEST_SPURIOUS_WAIT MILLISECOND
+
 /* How far a task has been followed. */
 struct life {
 	int64_t until, polled_at; /* The end and start of its last poll. */
@@ -97,7 +100,8 @@ wait_until(struct walker *walker, struct task_stretch stretch, enum task_state s
 	stretch.range = (struct range){ life->until, end };
 	if (state == TASK_IDLE && life->await) {
 		stretch.awaits = branches_from(&walker->trace->awaits, life->await - 1);
-		life->await = 0;
+		if (end - life->until > LONGEST_SPURIOUS_WAIT)
+			life->await = 0;
 	}
 	emit(walker, &stretch);
 }

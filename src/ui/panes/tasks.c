@@ -8,6 +8,7 @@
 
 enum {
 	NAME_WIDTH = 22, /* What the columns leave for a name, at the least. */
+	ID_WIDTH = 8,
 };
 
 struct tasks_view {
@@ -204,7 +205,7 @@ static void
 fit_columns(struct pane *pane, int *widths)
 {
 	struct tasks_view *view = view_of(pane);
-	int room = pane->width - NAME_WIDTH;
+	int room = pane->width - NAME_WIDTH - (grouping_of(pane) == TASKS_BY_TASK ? ID_WIDTH : 0);
 
 	for (int rank = -1; rank < (int) COUNT_OF(columns); rank++) {
 		for (size_t i = 0; i < COUNT_OF(columns); i++) {

@@ -117,8 +117,8 @@ state_of(const struct task_cell *cell)
 	for (enum task_state state = TASK_BLOCKED; state < TASK_IDLE; state++)
 		if (cell->spent[state] > cell->spent[most])
 			most = state;
-	if (most == TASK_QUEUED && cell->spent[TASK_RUNNING] > 0 &&
-	    cell->spent[TASK_QUEUED] < (cell->spent[TASK_IDLE] + cell->spent[TASK_UNKNOWN]) / 2)
+	if (cell->spent[TASK_RUNNING] > 0 &&
+	    cell->spent[most] < (cell->spent[TASK_IDLE] + cell->spent[TASK_UNKNOWN]) / 2)
 		return TASK_RUNNING;
 	if (cell->spent[most] > 0)
 		return most;
@@ -224,9 +224,9 @@ const struct lane_kind task_lane = { label, draw, detail, NULL, NULL };
 void
 add_task_key(const struct workers *self, struct buffer *out)
 {
-	static const char *const words[] = { "running", "blocked", "preempted", "queued", "idle" };
+	static const char *const words[] = { "runs", "blocked", "no CPU", "queued", "idle" };
 
-	buffer_add(out, "  task:");
+	buffer_add(out, " ");
 	for (size_t i = 0; i < COUNT_OF(looks); i++)
 		buffer_printf(out, " %s %s", glyph_text(self->pane.session->ascii, looks[i].glyph),
 			      words[i]);
