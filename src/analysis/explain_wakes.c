@@ -3,23 +3,17 @@
 #include "analysis/explain_claims.h"
 
 #include "analysis/point_story.h"
+#include "analysis/waker.h"
 
-/* A worker's own loop is named as the waker of some wakes that come from within a poll, so it is
- * the time and the worker that say who sent one. */
 static bool
 find_waking_poll(const struct trace *trace, size_t wake, struct holder *poll)
 {
-	int64_t number = table_get(&trace->wakes, WAKE_TRACK, wake);
-	int64_t time = table_get(&trace->wakes, WAKE_TIME, wake);
+	size_t row = 0;
+	const struct track *track = waking_poll(trace, wake, &row);
 
-	if (number == NONE)
-		return false;
-
-	const struct track *track = &trace->tracks.items[number];
-	struct row_range rows = slices_within(&track->polls, (struct range){ time, time });
-
-	*poll = (struct holder){ track, rows.first, 0 };
-	return rows.first < rows.end;
+	if (track)
+		*poll = (struct holder){ track, row, 0 };
+	return track;
 }
 
 /* Taking a task dump wakes the task once more, for nothing. */
@@ -33,21 +27,6 @@ was_dumped(const struct trace *trace, const struct point *poll)
 		if (table_get(&trace->awaits, AWAIT_TASK, row) == poll->task)
 			return true;
 	return false;
-}
-
-static void
-add_other_waker(const struct trace *trace, size_t wake, struct buffer *out)
-{
-	int64_t number = table_get(&trace->wakes, WAKE_TRACK, wake);
-	const struct task *task = trace_task(trace, table_get(&trace->wakes, WAKE_WAKER, wake));
-
-	if (task && task->site) /* A worker's loop may be seen to end, but has no site. */
-		describe_task(trace, task->id, task->site, out);
-	else if (number == NONE)
-		buffer_add(out, "a thread that is no worker");
-	else
-		buffer_printf(out, "%s between polls: by the I/O or timer driver, or after a yield",
-			      track_label(trace, &trace->tracks.items[number]).text);
 }
 
 /* Returns whether there is an earlier link, and then makes `poll` the poll that sent the wake. */
@@ -70,7 +49,7 @@ state_task_wake(const struct explainer *self, struct holder *poll, bool is_first
 		buffer_add(text, " was");
 	buffer_add(text, " woken by ");
 	if (!find_waking_poll(trace, (size_t) wake, poll)) {
-		add_other_waker(trace, (size_t) wake, text);
+		describe_waker(trace, (size_t) wake, text);
 		cite(self, NULL,
 		     (struct range){ table_get(&trace->wakes, WAKE_TIME, (size_t) wake),
 				     woken.range.start },

@@ -9,7 +9,7 @@ const struct pane_type *const pane_types[] = {
 	&workers_pane,   &threads_pane, &points_pane, &tree_pane,   &functions_pane,
 	&butterfly_pane, &flame_pane,   &chart_pane,  &source_pane, &disassembly_pane,
 	&deopts_pane,    &caches_pane,  &code_pane,   &maps_pane,   &map_list_pane,
-	&tasks_pane, &spans_pane, &events_pane, NULL,
+	&tasks_pane,     &spans_pane,   &events_pane, NULL,
 };
 
 struct pane *
