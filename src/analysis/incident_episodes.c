@@ -245,6 +245,20 @@ is_part_of_queue(const struct episode *queue, const struct episode *part)
 		(is_poll(lead) && lead->site == queue->lead->site));
 }
 
+static bool
+is_delay(UNUSED const struct finder *finder, const struct episode *episode)
+{
+	return is_task_delay(episode->lead);
+}
+
+/* The first tasks of a burst wait for the workers to wake, not yet for each other. */
+static bool
+is_its_queue(const struct episode *onset, const struct episode *queue)
+{
+	return is_queue(NULL, queue) && queue->range.start < onset->range.end &&
+	       onset->lead->point.value <= queue->lead->point.value / 4;
+}
+
 /* Whether, as it ended, each of the runtime's workers had long been in one poll. */
 static bool
 is_standstill(const struct finder *finder, const struct episode *episode)
@@ -278,6 +292,7 @@ static const struct rule rules[] = {
 	{ is_long_task, is_its_pause, .within_track = true, .later_is_cause = true },
 	{ .opens = is_lock_wait, .joins = is_released_with },
 	{ .opens = is_queue, .joins = is_part_of_queue },
+	{ is_delay, is_its_queue, .later_is_cause = true },
 	{ .opens = is_standstill, .joins = is_its_backlog },
 	{ is_for_parked_worker, is_its_wait_for_cpu, .within_track = true, .later_is_cause = true },
 };

@@ -288,7 +288,8 @@ incident_toll(UNUSED const struct point_context *context, const struct incident 
 	buffer_printf(out, "%s%s lost", incident->is_partial ? "At least " : "",
 		      format_duration(incident->waiting).text);
 	if (incident->repeats > 1)
-		buffer_printf(out, " over %s times", format_count((double) incident->repeats).text);
+		buffer_printf(out, " on %s occasions",
+			      format_count((double) incident->repeats).text);
 	if (delays > 0 && incident->points.count > 1)
 		buffer_printf(out, ", with %s delay%s", format_count((double) delays).text,
 			      delays > 1 ? "s" : "");

@@ -38,7 +38,7 @@ void incident_list_free(struct incident_list *list);
 void incident_describe(const struct point_context *context, const struct incident *incident,
 		       struct buffer *out);
 
-/* Appends a sentence on its extent: "2.10 s lost over 3 times, with 41 delays." */
+/* Appends a sentence on its extent: "2.10 s lost on 3 occasions, with 41 delays." */
 void incident_toll(const struct point_context *context, const struct incident *incident,
 		   struct buffer *out);
 

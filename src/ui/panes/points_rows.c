@@ -7,7 +7,9 @@
 
 enum {
 	VALUE_WIDTH = 8,
-	ROOM_FOR_WAITING = 110, /* A narrower pane leaves that column to the detail line. */
+	/* A narrower list of incidents leaves these columns to the detail line. */
+	ROOM_FOR_WORKER = 100,
+	ROOM_FOR_WAITING = 110,
 };
 
 static struct points_line
@@ -159,7 +161,9 @@ draw_row(const struct pane *pane, const struct canvas *canvas, size_t row)
 	const struct trace *trace = pane->session->trace;
 	const struct point *point = points_point(pane, row);
 	const struct incident *incident = points_incident(pane, row);
-	int track_width = MIN(listing->track_width, canvas->width / 5);
+	bool is_tight =
+		listing->incidents && trace_is_scheduled(trace) && canvas->width < ROOM_FOR_WORKER;
+	int track_width = is_tight ? 0 : MIN(listing->track_width, canvas->width / 5);
 	int time_width = text_width(time_of(pane, trace->end).text);
 	int x = 1 + VALUE_WIDTH + 2, y = list_line(&pane->list, row);
 	struct buffer description = { 0 };
