@@ -112,7 +112,10 @@ explain_cause(const struct explainer *self, const struct point *point, const str
 {
 	bool is_wait = point->kind->place != PLACE_THROUGHOUT || point_slices(point);
 
-	if (cause->class >= CAUSE_DEOPT)
+	if (point->kind == &point_kinds[POINT_TASK_LEAK])
+		add_claim(self, CLAIM_WHY,
+			  "More of them were spawned than finished, right to the end");
+	else if (cause->class >= CAUSE_DEOPT)
 		explain_code(self, point, cause);
 	else if (!is_wait)
 		explain_work(self, point, cause);
