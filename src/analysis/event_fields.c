@@ -366,8 +366,8 @@ event_summary(const struct trace *trace, struct event event, struct buffer *out)
 	}
 }
 
-static void
-add_stack(const struct trace *trace, stack_id stack, struct buffer *out)
+void
+stack_lines(const struct trace *trace, stack_id stack, struct buffer *out)
 {
 	for (; stack; stack = trace->stacks.nodes.items[stack].parent) {
 		frame_id id = trace->stacks.nodes.items[stack].frame;
@@ -403,7 +403,7 @@ add_fact(const struct trace *trace, struct event event, const char *name, struct
 		return;
 	buffer_printf(out, "%-16s ", name);
 	if (field.kind == FIELD_STACK)
-		add_stack(trace, (stack_id) value, out);
+		stack_lines(trace, (stack_id) value, out);
 	else if (field.kind == FIELD_TEXT)
 		add_lines(trace_text(trace, (string_id) value), out);
 	else

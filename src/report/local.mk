@@ -1,5 +1,7 @@
 libtrawl_a_SOURCES += src/report/command.c
 libtrawl_a_SOURCES += src/report/command.h
+libtrawl_a_SOURCES += src/report/copies.c
+libtrawl_a_SOURCES += src/report/copies.h
 libtrawl_a_SOURCES += src/report/events.c
 libtrawl_a_SOURCES += src/report/spans.c
 libtrawl_a_SOURCES += src/report/explain.c

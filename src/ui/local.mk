@@ -22,7 +22,6 @@ trawl_SOURCES += src/ui/restore.h
 trawl_SOURCES += src/ui/session.h
 trawl_SOURCES += src/ui/share.c
 trawl_SOURCES += src/ui/share.h
-trawl_SOURCES += src/ui/share_files.c
 trawl_SOURCES += src/ui/share_link.c
 trawl_SOURCES += src/ui/state.h
 trawl_SOURCES += src/ui/action.c

@@ -4,6 +4,12 @@
 
 #include "ui/pane.h"
 
+/* The thing under a pane's cursor. */
+struct moment {
+	struct range range; /* ALL_TIME if it is not in time. */
+	stack_id stack;     /* That which explains it, or 0. */
+};
+
 struct recipe {
 	ARRAY(char *) commands; /* `:` commands, which will be given with the focus on the pane. */
 
@@ -13,7 +19,7 @@ struct recipe {
 	bool at_home;      /* The pane opens like this anyway, so it needs no `:place`. */
 	bool moves_cursor; /* Opening it moves the timeline's. */
 
-	struct range moment; /* When the thing under the cursor happened; else ALL_TIME. */
+	struct moment moment;
 };
 
 void recipe_add(struct recipe *recipe, const char *format, ...) PRINTF_LIKE(2, 3);

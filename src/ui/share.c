@@ -1,8 +1,10 @@
 #include "ui/share.h"
 
+#include "analysis/event_fields.h"
 #include "analysis/names.h"
 #include "base/text.h"
 #include "io/output.h"
+#include "report/copies.h"
 #include "report/export.h"
 #include "ui/pager.h"
 
@@ -25,7 +27,7 @@ current_points(const struct shell *shell)
 	if (!points || points->list.count == 0)
 		return NULL;
 	return shell->layout.focus == SLOT_POINTS ||
-			       (went && overlap(share_moment(points), selected))
+			       (went && overlap(share_moment(points).range, selected))
 		       ? points
 		       : NULL;
 }
@@ -80,6 +82,22 @@ add_stack(struct buffer *out, const struct trace *trace, struct pane *view)
 	array_free(&spot.path);
 }
 
+static struct range
+unite(struct range a, struct range b)
+{
+	return (struct range){ MIN(a.start, b.start), MAX(a.end, b.end) };
+}
+
+/* With no range selected, the point alone says which files matter. */
+static struct range
+needed_range(const struct selection *selection, struct range about)
+{
+	struct range range = selection->range;
+
+	range = range.start == INT64_MIN && range.end == INT64_MAX ? about : unite(range, about);
+	return selection->base.is_range ? unite(range, selection->base.range) : range;
+}
+
 /* What is needed at once comes first, so that it is on the first screen. */
 static char *
 compose(void *context, int width)
@@ -89,32 +107,28 @@ compose(void *context, int width)
 	const struct selection *selection = &shell->session.state.selection;
 	struct pane *points = current_points(shell),
 		    *view = layout_pane(&shell->layout, SLOT_VIEWS);
-	struct pane *focused = layout_pane(&shell->layout, shell->layout.focus);
-	struct selection about = { .range = share_moment(points) };
-	struct range needed = selection_range(selection, trace);
+	struct pane *subject = points ? points : layout_pane(&shell->layout, shell->layout.focus);
+	struct moment moment = share_moment(subject);
+	struct range about =
+		moment.range.start == INT64_MIN ? selection_range(selection, trace) : moment.range;
 	struct buffer text = { 0 };
 	char *link = share_link(shell, width);
 
-	if (about.range.start == INT64_MIN)
-		about.range = needed;
-	about.range = selection_range(&about, trace);
-	if (selection->range.start == INT64_MIN && selection->range.end == INT64_MAX)
-		needed = about.range;
-	needed = (struct range){ MIN(needed.start, about.range.start),
-				 MAX(needed.end, about.range.end) };
-	if (selection->base.is_range)
-		needed = (struct range){ MIN(needed.start, selection->base.range.start),
-					 MAX(needed.end, selection->base.range.end) };
-	add_time(&text, trace, about.range);
-	add_words(&text, points ? points : focused, false);
+	add_time(&text, trace, about);
+	add_words(&text, subject, false);
 	buffer_printf(&text, "\nTo open this view:\n%s\n\n", link);
-	share_files(&text, trace, needed, width);
-	if (points || (focused && focused == view)) {
+	advise_on_copies(&text, trace, needed_range(selection, about), width);
+	if (subject && subject->type->slot != SLOT_TIMELINE) {
 		buffer_add(&text, "\n");
-		add_words(&text, points ? points : view, true);
+		add_words(&text, subject, true);
 	}
-	if (!points || focused == view)
+	if (moment.stack) {
+		buffer_add(&text, "\nStack, innermost first:");
+		stack_lines(trace, moment.stack, &text);
+		buffer_add(&text, "\n");
+	} else if (!points || shell->layout.focus == SLOT_VIEWS) {
 		add_stack(&text, trace, view);
+	}
 	free(link);
 	return buffer_take(&text);
 }

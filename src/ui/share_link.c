@@ -1,5 +1,6 @@
 /* The options give the selection. All else is restored by `:` commands, each only if it must be. */
 #include "analysis/diff.h"
+#include "report/copies.h"
 #include "report/link.h"
 #include "ui/panes/events.h"
 #include "ui/recipe.h"
@@ -21,7 +22,7 @@ struct plan {
 static struct recipe
 recipe_of(struct pane *pane)
 {
-	struct recipe recipe = { .moment = ALL_TIME };
+	struct recipe recipe = { .moment.range = ALL_TIME };
 
 	/* A view of stacks opens on the function that another had chosen. */
 	recipe.at_home = !pane || (pane->list.cursor == 0 && !pane->type->spot);
@@ -39,7 +40,7 @@ recipe_free(struct recipe *recipe)
 	buffer_free(&recipe->place);
 }
 
-struct range
+struct moment
 share_moment(struct pane *pane)
 {
 	struct recipe recipe = recipe_of(pane);
@@ -160,16 +161,6 @@ plan_place(struct plan *plan, const struct pane *pane, struct recipe *recipe)
 	recipe_add(&plan->steps, "place%s", buffer_text(&recipe->place));
 }
 
-/* It goes to a point's one track by itself. Its cursor shows only with the focus, or in a count. */
-static bool
-is_timeline_at_home(const struct plan *plan, const struct pane *pane)
-{
-	if (!pane || plan->shell->layout.focus == SLOT_TIMELINE)
-		return !pane;
-	return pane->list.count <= (size_t) pane->list.height ||
-	       (pane->list.cursor == 0 && plan->state->selection.tracks.count != 1);
-}
-
 /* Each pane's height depends on what is in those above, so all the places come last. */
 static void
 plan_panes(struct plan *plan)
@@ -182,7 +173,10 @@ plan_panes(struct plan *plan)
 		panes[slot] = layout_pane(layout, slot);
 		recipes[slot] = recipe_of(panes[slot]);
 	}
-	recipes[SLOT_TIMELINE].at_home = is_timeline_at_home(plan, panes[SLOT_TIMELINE]);
+	/* Without the focus, the timeline's row shows only in the count of a list that scrolls. */
+	if (panes[SLOT_TIMELINE] && layout->focus != SLOT_TIMELINE)
+		recipes[SLOT_TIMELINE].at_home |= panes[SLOT_TIMELINE]->list.count <=
+						  (size_t) panes[SLOT_TIMELINE]->list.height;
 	if (layout->maximised)
 		recipe_add(&plan->steps, "maximise");
 	plan_filters(plan, panes[SLOT_POINTS], &plan->state->scope);

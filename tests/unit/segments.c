@@ -3,6 +3,8 @@
 
 #include "analysis/names.h"
 #include "recorder.h"
+#include "report/link.h"
+#include "report/copies.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -162,6 +164,62 @@ TEST(an_active_segment_borrows_symbols)
 	trace_release(trace);
 }
 
+TEST(a_link_outlasts_rotation)
+{
+	const struct range range = { 3 * MINUTE + 30 * SECOND + 120,
+				     3 * MINUTE + 31 * SECOND + 121 };
+	const char *path = ".";
+	struct range read;
+	struct error error;
+
+	save_segments(4);
+
+	struct trace *trace = load_here(NULL);
+	struct load_request request = { .paths = &path, .path_count = 1 };
+	char *text = link_range(&(struct link){ .request = &request, .trace = trace }, range);
+
+	assert_string_equal(text, "2026-04-03T03:15:10.00000012Z+1.000000001s");
+	trace_release(trace);
+	assert_int_equal(unlink("trace.0.bin") | unlink("trace.1.bin.gz"), 0);
+	trace = load_here(NULL);
+	assert_true(parse_range(trace, TIME_LOCAL, text, &read, &error));
+	assert_memory_equal(&read, &range, sizeof(range));
+	free(text);
+	trace_release(trace);
+}
+
+static void
+assert_files(const struct trace *trace, int64_t time, const char *numbers, bool warns)
+{
+	struct buffer text = { 0 }, found = { 0 };
+
+	advise_on_copies(&text, trace, (struct range){ time, time + MILLISECOND }, 0);
+	for (const char *at = text.bytes; (at = strstr(at, "/trace.")); at++)
+		buffer_append(&found, at + strlen("/trace."), 1);
+	assert_string_equal(buffer_text(&found), numbers);
+	assert_int_equal(strstr(text.bytes, "still being written") != NULL, warns);
+	buffer_free(&text);
+	buffer_free(&found);
+}
+
+TEST(a_handoff_names_the_segments_that_matter)
+{
+	for (int number = 0; number < 3; number++) {
+		struct buffer sealed = segment(number, "run");
+
+		record_symbol(&sealed, number < 2 ? 0x10 : 0x20, 0, "main");
+		save_segment(sealed, number, ".gz");
+	}
+	save_segment(segment(3, "run"), 3, ".active");
+
+	struct trace *trace = load_here(NULL);
+
+	assert_files(trace, MINUTE + 30 * SECOND, "0", false);
+	assert_files(trace, 2 * MINUTE - 1, "01", false);
+	assert_files(trace, 4 * MINUTE + 30 * SECOND, "13", true);
+	trace_release(trace);
+}
+
 TEST(a_range_skips_segments_and_keeps_the_clock)
 {
 	static const char *const ranges[] = { "329s..331s", "03:18:10+-1s",
@@ -305,6 +363,8 @@ main(void)
 		IN_SCRATCH(gzip_members_follow_each_other),
 		IN_SCRATCH(an_active_segment_borrows_symbols),
 		IN_SCRATCH(a_range_skips_segments_and_keeps_the_clock),
+		IN_SCRATCH(a_link_outlasts_rotation),
+		IN_SCRATCH(a_handoff_names_the_segments_that_matter),
 		IN_SCRATCH(different_runs_are_not_merged),
 		IN_SCRATCH(a_copy_is_not_counted_twice),
 		IN_SCRATCH(a_directory_of_processes_needs_a_choice),

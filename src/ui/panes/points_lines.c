@@ -1,4 +1,5 @@
 /* Which incidents are open, and finding a place in the list again. */
+#include "analysis/cause.h"
 #include "ui/panes/points.h"
 #include "ui/recipe.h"
 
@@ -82,7 +83,11 @@ points_save(struct points *self, struct recipe *recipe)
 
 	if (!point)
 		return;
-	recipe->moment = incident ? incident->range : point->range;
+
+	struct point_context context = points_context(pane);
+
+	recipe->moment = (struct moment){ incident ? incident->range : point->range,
+					  point_root_cause(&context, point).stack };
 	for (size_t row = 0; row < pane->list.count; row++)
 		if (self->lines.items[row].child == 1)
 			buffer_printf(&recipe->place, "%s%zu", recipe->place.size ? "," : " o",

@@ -87,6 +87,8 @@ void update_lanes(struct workers *self);
 void each_lane(const struct workers *self, void (*visit)(void *context, struct lane lane),
 	       void *context);
 
+void workers_save(struct pane *pane, struct recipe *recipe);
+
 /* workers_cells.c */
 
 void draw_level(const struct canvas *canvas, int x, unsigned style, double share);

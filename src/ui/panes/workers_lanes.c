@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "model/vm.h"
 #include "ui/panes/events.h"
+#include "ui/recipe.h"
 
 struct visitor {
 	const struct workers *self;
@@ -336,4 +337,15 @@ update_lanes(struct workers *self)
 	if (cursor >= self->lanes.count || !wanted.kind ||
 	    memcmp(&self->lanes.items[cursor], &wanted, sizeof(wanted)) != 0)
 		return_to(self, wanted);
+}
+
+void
+workers_save(struct pane *pane, struct recipe *recipe)
+{
+	struct list list = pane->list;
+
+	pane->list.cursor = pane->list.top = 0;
+	return_to((struct workers *) pane, (struct lane){ .track = point_track(pane->session) });
+	recipe->at_home = list.cursor == pane->list.cursor && list.top == pane->list.top;
+	pane->list = list;
 }

@@ -1,6 +1,7 @@
+#include "report/copies.h"
+
 #include "base/text.h"
 #include "report/shell_line.h"
-#include "ui/share.h"
 
 #include <unistd.h>
 
@@ -41,7 +42,7 @@ add_file(struct buffer *out, const char *path, const char *note, int width)
 }
 
 void
-share_files(struct buffer *out, const struct trace *trace, struct range range, int width)
+advise_on_copies(struct buffer *out, const struct trace *trace, struct range range, int width)
 {
 	bool rotates = false, borrows = false, active = false, piped = false;
 
@@ -68,6 +69,8 @@ share_files(struct buffer *out, const struct trace *trace, struct range range, i
 	if (trace->baseline)
 		array_each (path, &trace->baseline->files)
 			add_file(out, *path, " (the baseline)", width);
+	if (rotates)
+		buffer_add(out, "To open the copies, put their folder in the command instead.\n");
 	if (active)
 		buffer_add(out,
 			   "The .active segment was still being written. Copy it now, and again "
