@@ -4,33 +4,45 @@
 #include "base/text.h"
 #include "ui/pager.h"
 
+void
+details_write(struct buffer *out, const struct explanation *explanation, const char *details,
+	      size_t *starts)
+{
+	const struct buffer *sentence = &explanation->claims.items[0].text;
+	const char *found = strstr(details, buffer_text(sentence));
+
+	buffer_append(out, details, found ? (size_t) (found - details) : 0);
+	for (size_t i = 0; i < explanation->claims.count; i++) {
+		const struct claim *claim = &explanation->claims.items[i];
+
+		buffer_add(out, i > 0 ? "\n" : "");
+		if (starts)
+			starts[i] = out->size;
+		buffer_printf(out, "%-9s  ", claim_kind_name(claim->kind));
+		text_append(out, buffer_text(&claim->text));
+	}
+	buffer_printf(out, found || !*details ? "%s" : "\n\n%s",
+		      found ? found + sentence->size : details);
+}
+
 static struct pane *
 open_explanation(struct session *session, const struct explanation *explanation,
 		 const char *details)
 {
-	const struct buffer *sentence = &explanation->claims.items[0].text;
-	const char *found = strstr(details, buffer_text(sentence));
 	struct buffer text = { 0 };
-	ARRAY(size_t) starts = { 0 };
+	size_t *starts = allocate(explanation->claims.count, sizeof(*starts));
 
-	buffer_append(&text, details, found ? (size_t) (found - details) : 0);
-	array_each (claim, &explanation->claims) {
-		buffer_add(&text, starts.count > 0 ? "\n" : "");
-		array_push(&starts, text.size);
-		buffer_printf(&text, "%-9s  ", claim_kind_name(claim->kind));
-		text_append(&text, buffer_text(&claim->text));
-	}
-	buffer_printf(&text, found ? "%s" : "\n\n%s", found ? found + sentence->size : details);
+	details_write(&text, explanation, details, starts);
 
 	struct pane *pager = pager_open(session, "Details", buffer_text(&text));
 
-	for (size_t i = 0; i < starts.count; i++) {
+	for (size_t i = 0; i < explanation->claims.count; i++) {
 		const struct claim *claim = &explanation->claims.items[i];
 
 		if (claim->has_evidence)
-			pager_link(pager, starts.items[i], &claim->evidence, claim->topic);
+			pager_link(pager, starts[i], &claim->evidence, claim->topic);
 	}
-	array_free(&starts);
+	free(starts);
 	buffer_free(&text);
 	return pager;
 }

@@ -8,4 +8,10 @@
  * its explanation, whose claims lead to their evidence. */
 struct pane *details_open(struct pane *pane, const char *details);
 
+struct explanation;
+
+/* Appends the text of that pager. `starts`, unless NULL, gets the offset of each claim. */
+void details_write(struct buffer *out, const struct explanation *explanation, const char *details,
+		   size_t *starts);
+
 #endif

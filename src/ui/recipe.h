@@ -4,12 +4,6 @@
 
 #include "ui/pane.h"
 
-/* The thing under a pane's cursor. */
-struct moment {
-	struct range range; /* ALL_TIME if it is not in time. */
-	stack_id stack;     /* That which explains it, or 0. */
-};
-
 struct recipe {
 	ARRAY(char *) commands; /* `:` commands, which will be given with the focus on the pane. */
 
@@ -18,8 +12,6 @@ struct recipe {
 	struct buffer place;
 	bool at_home;      /* The pane opens like this anyway, so it needs no `:place`. */
 	bool moves_cursor; /* Opening it moves the timeline's. */
-
-	struct moment moment;
 };
 
 void recipe_add(struct recipe *recipe, const char *format, ...) PRINTF_LIKE(2, 3);

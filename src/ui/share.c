@@ -1,11 +1,13 @@
 #include "ui/share.h"
 
 #include "analysis/event_fields.h"
+#include "analysis/explain.h"
 #include "analysis/names.h"
 #include "base/text.h"
 #include "io/output.h"
 #include "report/copies.h"
 #include "report/export.h"
+#include "ui/details.h"
 #include "ui/pager.h"
 
 static bool
@@ -14,22 +16,38 @@ overlap(struct range a, struct range b)
 	return a.start <= b.end && b.start <= a.end;
 }
 
-/* The list of points, if its cursor is on what the screen is about. */
-static struct pane *
-current_points(const struct shell *shell)
+/* What the handoff is about. */
+struct subject {
+	struct pane *pane;
+	bool is_point;
+	struct point_context context;
+	struct point point;
+};
+
+static struct subject
+subject_in(struct pane *pane)
+{
+	struct subject subject = { .pane = pane };
+
+	subject.is_point = pane && pane->type->point &&
+			   pane->type->point(pane, &subject.context, &subject.point);
+	return subject;
+}
+
+/* The point under the cursor; else the point that was gone to; else the row under the cursor. */
+static struct subject
+find_subject(const struct shell *shell)
 {
 	const struct state *state = &shell->session.state;
-	struct pane *points = layout_pane(&shell->layout, SLOT_POINTS);
+	struct subject here = subject_in(layout_pane(&shell->layout, shell->layout.focus));
+	struct subject listed = subject_in(layout_pane(&shell->layout, SLOT_POINTS));
 	struct range selected = state->selection.range;
 	bool went = selected.start != state->scope.range.start ||
 		    selected.end != state->scope.range.end;
 
-	if (!points || points->list.count == 0)
-		return NULL;
-	return shell->layout.focus == SLOT_POINTS ||
-			       (went && overlap(share_moment(points).range, selected))
-		       ? points
-		       : NULL;
+	return !here.is_point && listed.is_point && went && overlap(listed.point.range, selected)
+		       ? listed
+		       : here;
 }
 
 static void
@@ -52,15 +70,9 @@ add_time(struct buffer *out, const struct trace *trace, struct range range)
 }
 
 static void
-add_words(struct buffer *out, struct pane *pane, bool in_full)
+end_line(struct buffer *out)
 {
-	size_t before = out->size;
-
-	if (pane && in_full && pane->type->details)
-		pane->type->details(pane, out);
-	else if (pane && pane->type->detail)
-		pane->type->detail(pane, out);
-	if (out->size > before && !ends_with(out->bytes, "\n"))
+	if (!ends_with(buffer_text(out), "\n"))
 		buffer_add(out, "\n");
 }
 
@@ -98,6 +110,33 @@ needed_range(const struct selection *selection, struct range about)
 	return selection->base.is_range ? unite(range, selection->base.range) : range;
 }
 
+/* Returns the stack that explains the subject, or 0. */
+static stack_id
+add_explanation(struct buffer *out, const struct subject *subject)
+{
+	struct pane *pane = subject->pane;
+	struct buffer details = { 0 };
+	stack_id stack = 0;
+
+	/* The timeline's details are mostly its legend. */
+	if (pane && pane->type->details && pane->type->slot != SLOT_TIMELINE)
+		pane->type->details(pane, &details);
+	if (subject->is_point || details.size > 0)
+		buffer_add(out, "\n");
+	if (subject->is_point) {
+		struct explanation explanation = explain_point(&subject->context, &subject->point);
+
+		details_write(out, &explanation, buffer_text(&details), NULL);
+		stack = explanation.cause.stack;
+		explanation_free(&explanation);
+	} else {
+		buffer_add(out, buffer_text(&details));
+	}
+	end_line(out);
+	buffer_free(&details);
+	return stack;
+}
+
 /* What is needed at once comes first, so that it is on the first screen. */
 static char *
 compose(void *context, int width)
@@ -105,29 +144,27 @@ compose(void *context, int width)
 	struct shell *shell = context;
 	const struct trace *trace = shell->session.trace;
 	const struct selection *selection = &shell->session.state.selection;
-	struct pane *points = current_points(shell),
-		    *view = layout_pane(&shell->layout, SLOT_VIEWS);
-	struct pane *subject = points ? points : layout_pane(&shell->layout, shell->layout.focus);
-	struct moment moment = share_moment(subject);
+	struct subject subject = find_subject(shell);
 	struct range about =
-		moment.range.start == INT64_MIN ? selection_range(selection, trace) : moment.range;
+		subject.is_point ? subject.point.range : selection_range(selection, trace);
 	struct buffer text = { 0 };
 	char *link = share_link(shell, width);
 
 	add_time(&text, trace, about);
-	add_words(&text, subject, false);
+	if (subject.pane && subject.pane->type->detail)
+		subject.pane->type->detail(subject.pane, &text);
+	end_line(&text);
 	buffer_printf(&text, "\nTo open this view:\n%s\n\n", link);
 	advise_on_copies(&text, trace, needed_range(selection, about), width);
-	if (subject && subject->type->slot != SLOT_TIMELINE) {
-		buffer_add(&text, "\n");
-		add_words(&text, subject, true);
-	}
-	if (moment.stack) {
+
+	stack_id stack = add_explanation(&text, &subject);
+
+	if (stack) {
 		buffer_add(&text, "\nStack, innermost first:");
-		stack_lines(trace, moment.stack, &text);
-		buffer_add(&text, "\n");
-	} else if (!points || shell->layout.focus == SLOT_VIEWS) {
-		add_stack(&text, trace, view);
+		stack_lines(trace, stack, &text);
+		end_line(&text);
+	} else if (!subject.is_point || shell->layout.focus == SLOT_VIEWS) {
+		add_stack(&text, trace, layout_pane(&shell->layout, SLOT_VIEWS));
 	}
 	free(link);
 	return buffer_take(&text);

@@ -2,7 +2,6 @@
 #ifndef TRAWL_UI_SHARE_H
 #define TRAWL_UI_SHARE_H
 
-#include "ui/recipe.h"
 #include "ui/shell.h"
 
 /* Shows the handoff or, with an argument, writes it to that file. */
@@ -10,9 +9,5 @@ bool share(struct shell *shell, const struct request *request, struct error *err
 
 /* share_link.c: the command line that restores the screen, for the caller to free. */
 char *share_link(struct shell *shell, int width);
-
-/* `pane` may be NULL. */
-struct moment share_moment(struct pane *pane);
-
 
 #endif

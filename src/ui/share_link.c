@@ -22,7 +22,7 @@ struct plan {
 static struct recipe
 recipe_of(struct pane *pane)
 {
-	struct recipe recipe = { .moment.range = ALL_TIME };
+	struct recipe recipe = { 0 };
 
 	/* A view of stacks opens on the function that another had chosen. */
 	recipe.at_home = !pane || (pane->list.cursor == 0 && !pane->type->spot);
@@ -38,15 +38,6 @@ recipe_free(struct recipe *recipe)
 		free(*command);
 	array_free(&recipe->commands);
 	buffer_free(&recipe->place);
-}
-
-struct moment
-share_moment(struct pane *pane)
-{
-	struct recipe recipe = recipe_of(pane);
-
-	recipe_free(&recipe);
-	return recipe.moment;
 }
 
 /* Frees `argument`. */
@@ -86,7 +77,9 @@ plan_scope(struct plan *plan)
 	const unsigned parts = SELECTION_ALL & ~(SELECTION_FILTERS | SELECTION_SHAPE);
 	struct selection scope = plan->state->scope, selection = plan->state->selection;
 
-	scope.idle = selection.idle; /* Both only lend what they own. */
+	/* Both only lend what they own. These two are never part of a scope. */
+	scope.idle = selection.idle;
+	scope.span = selection.span;
 	if (selection_hash(&scope, parts) == selection_hash(&selection, parts))
 		return;
 	recipe_add(&plan->steps, "scope");

@@ -64,6 +64,11 @@ tm
 :range 0.1s..0.9s<Enter>
 :group thread<Enter>
 :scale raw<Enter>
+:view tasks<Enter>sj
+:view tasks<Enter>j<Enter>
+:view spans<Enter>sj
+:view spans<Enter><Enter>3j<Enter>
+:view points<Enter>lj
 END
 
 # walk SEED: some steps, by a generator that is the same in every awk.

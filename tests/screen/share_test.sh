@@ -27,7 +27,8 @@ expect "/trace.7.bin.active'$"
 expect '^The .active segment'
 keys y
 expect_copied "^trawl .*--do scope.*[^\\\\]$"
-expect_copied 'write_invoice_blocking'
+expect_copied '^why .*write_invoice_blocking'
+expect_copied '^  shop::faults::write_invoice_blocking +/.*faults.rs:[0-9]+$'
 
 # However narrow the screen, what it shows is the command.
 resize 28x60

@@ -3,8 +3,8 @@
 
 #include "analysis/names.h"
 #include "recorder.h"
-#include "report/link.h"
 #include "report/copies.h"
+#include "report/link.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

@@ -1,5 +1,4 @@
 /* Which incidents are open, and finding a place in the list again. */
-#include "analysis/cause.h"
 #include "ui/panes/points.h"
 #include "ui/recipe.h"
 
@@ -79,15 +78,9 @@ points_save(struct points *self, struct recipe *recipe)
 	struct pane *pane = &self->pane;
 	const struct trace *trace = pane->session->trace;
 	const struct point *point = points_point(pane, pane->list.cursor);
-	const struct incident *incident = points_incident(pane, pane->list.cursor);
 
 	if (!point)
 		return;
-
-	struct point_context context = points_context(pane);
-
-	recipe->moment = (struct moment){ incident ? incident->range : point->range,
-					  point_root_cause(&context, point).stack };
 	for (size_t row = 0; row < pane->list.count; row++)
 		if (self->lines.items[row].child == 1)
 			buffer_printf(&recipe->place, "%s%zu", recipe->place.size ? "," : " o",

@@ -3,6 +3,7 @@
 #include "ui/panes/spans.h"
 
 #include "analysis/span_choice.h"
+#include "ui/recipe.h"
 
 enum {
 	PAGE_ROWS = 256,
@@ -458,6 +459,15 @@ filter(struct pane *pane, const char *pattern, bool drop)
 	session_commit(pane->session, &next);
 }
 
+static void
+save(struct pane *pane, struct recipe *recipe)
+{
+	const struct spans *self = (const struct spans *) pane;
+
+	if (!self->listing && self->order != 0)
+		recipe_add(recipe, "sort %s", span_order_name(self->order));
+}
+
 const struct pane_type spans_pane = {
 	.name = "Spans",
 	.slot = SLOT_VIEWS,
@@ -468,6 +478,7 @@ const struct pane_type spans_pane = {
 	.title = title,
 	.draw = draw_spans,
 	.act = act,
+	.save = save,
 	.complete = complete,
 	.hints = hints,
 	.detail = spans_detail,

@@ -326,7 +326,8 @@ symbol(struct pane *pane, struct buffer *out)
 	.init = init, .free = release, .update = update, .wanted_height = wanted_height,       \
 	.title = title, .draw = draw, .act = workers_act, .hints = hints, .detail = detail,    \
 	.details = details, .point = cursor_point, .symbol = symbol, .search = workers_search, \
-	.filter = workers_filter, .click = workers_click, .wheel = workers_wheel, .save = workers_save
+	.filter = workers_filter, .click = workers_click, .wheel = workers_wheel,              \
+	.save = workers_save
 
 const struct pane_type workers_pane = { .name = "Workers", .applies = has_workers, TIMELINE_PANE };
 const struct pane_type threads_pane = { .name = "Threads", .applies = has_threads, TIMELINE_PANE };
