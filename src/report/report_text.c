@@ -137,16 +137,24 @@ add_setting(struct sheet *sheet, const struct incident *incident)
 	buffer_add(text, ". ");
 }
 
-/* The symptom is in the headline already, and the rest is for `explain`. */
-static void
-add_claims(struct sheet *sheet, const struct incident *incident)
+/* The symptom is in the headline already, and the effect in the toll. A blocked thread's waker is
+ * what it waited for, while a task's only made it ready. */
+static bool
+is_telling(const struct claim *claim, const struct point *point)
 {
-	struct explanation explanation = explain_point(&sheet->page->context, &incident->lead);
+	if (claim->kind == CLAIM_WAKE)
+		return point->track && track_is_switched(point->track);
+	return claim->kind != CLAIM_WHAT && claim->kind != CLAIM_EFFECT;
+}
+
+static void
+add_claims(struct sheet *sheet, const struct point *point)
+{
+	struct explanation explanation = explain_point(&sheet->page->context, point);
 	size_t count = 0;
 
 	array_each (claim, &explanation.claims)
-		if (claim->kind != CLAIM_WHAT && claim->kind != CLAIM_WAKE &&
-		    claim->kind != CLAIM_EFFECT && count++ < MOST_CLAIMS)
+		if (is_telling(claim, point) && count++ < MOST_CLAIMS)
 			buffer_printf(&sheet->text, "%s ", buffer_text(&claim->text));
 	explanation_free(&explanation);
 }
@@ -175,7 +183,7 @@ write_incident(struct sheet *sheet, const struct incident *incident, size_t numb
 	if (incident->lead.affected) {
 		add_stake(sheet, &incident->lead);
 	} else {
-		add_claims(sheet, incident);
+		add_claims(sheet, &incident->lead);
 		incident_toll(&sheet->page->context, incident, &sheet->text);
 	}
 	flush_paragraph(sheet, "   ");

@@ -31,8 +31,8 @@ expect_json '[.incidents[] | select(.site == "src/faults.rs:86:9") | .cause]' '[
 expect_json "$warnings | map(select(.site) | [.check, .value, .site])" \
 	'[["task-leak",1200,"src/faults.rs:99:5"],["queue",510,"src/faults.rs:86:9"]]'
 expect_json "$warnings | map(.function // empty) | unique" '["shop::faults::open_session_leaking"]'
-for name in write_invoice_blocking read_prices_contended \
-	open_session_leaking; do
+for name in write_invoice_blocking rank_products_cpu_heavy read_prices_contended \
+	reload_prices_holding_lock open_session_leaking; do
 	expect_match page "$name"
 done
 
@@ -56,6 +56,7 @@ expect_match page 'reprice \(faults.js:42\) price'
 report threads-faults.txt.gz
 expect_json '[.incidents[] | [.function.name, .cause]]' \
 	'[["post_deposit","lock"],["query_balance","blocked"],["retry_backoff","sleep"]]'
+expect_match page rebuild_index
 
 for healthy in tokio-healthy.bin.gz node-healthy.log.gz; do
 	report $healthy
