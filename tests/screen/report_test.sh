@@ -39,3 +39,22 @@ quit
 open .hottest
 expect '\[Functions\]'
 quit
+
+cp "$SOURCE/samples/node-faults.log.gz" node.log
+"$TRAWL" report --json node.log >report.json 2>/dev/null
+open '.optimisation[] | select(.kind == "deprecated-map")'
+expect '^>.* 42 +item.price'
+quit
+
+# The manual's investigation.
+start 80x24 "$SAMPLE"
+keys 'j<Enter>'
+expect 'w0 .* task 428'
+expect 'read_prices_contended +faults.rs:61'
+keys K
+expect 'meanwhile +price-reload'
+keys '/meanwhile<Enter><Enter>'
+expect reload_prices_holding_lock
+keys u
+expect 'read_prices_contended +faults.rs:61'
+quit
