@@ -149,8 +149,7 @@ judge_runtime(struct checkup *checkup, const struct runtime *runtime)
 		return;
 	if (runtime->least > SATURATED_PERCENT)
 		buffer_printf(&checkup_warn(checkup, UNIT_COUNT, (int64_t) runtime->least)->text,
-			      "Every worker%s%s was busy for %.0f%% of the time or more, so work "
-			      "had to queue.",
+			      "Every worker%s%s was busy for at least %.0f%% of the time.",
 			      *name ? " of " : "", name, runtime->least);
 	else if (runtime->most > BUSY_PERCENT && runtime->most > UNEVEN_RATIO * runtime->least)
 		buffer_printf(&checkup_warn(checkup, UNIT_COUNT, (int64_t) runtime->most)->text,

@@ -25,10 +25,12 @@ within_limit(const struct page *page, size_t count)
 }
 
 static const char *
-find_blindness(const struct trace *trace)
+find_blindness(const struct trace *trace, const struct selection *selection)
 {
 	if (trace->start >= trace->end)
 		return "the profile has no time axis";
+	if (selection->range.start >= selection->range.end)
+		return "the range has no length";
 	if (scheduling_lack(trace))
 		return scheduling_lack(trace);
 	array_each (track, &trace->tracks)
@@ -54,7 +56,7 @@ gather_incidents(struct page *page, struct error *error)
 	}
 	page->stalls.shown = within_limit(page, page->stalls.incidents.count);
 	page->code.shown = within_limit(page, page->code.incidents.count);
-	page->blindness = find_blindness(page->context.trace);
+	page->blindness = find_blindness(page->context.trace, page->report->selection);
 	return true;
 }
 

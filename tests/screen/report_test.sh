@@ -56,5 +56,5 @@ expect 'meanwhile +price-reload'
 keys '/meanwhile<Enter><Enter>'
 expect reload_prices_holding_lock
 keys u
-expect 'read_prices_contended +faults.rs:61'
+expect_line 1 'w0 . task 428'
 quit

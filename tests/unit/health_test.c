@@ -138,7 +138,7 @@ TEST(uneven_workers_matter_only_under_load)
 	out = load_workers(70, 80);
 	expect(&out, "workers", VERDICT_FINE, "80%");
 	out = load_workers(95, 97);
-	expect(&out, "workers", VERDICT_WARNING, "Every worker was busy for 95%");
+	expect(&out, "workers", VERDICT_WARNING, "Every worker was busy for at least 95%");
 }
 
 /* At each step the worker waits for a CPU, then polls for 1.5 ms and uses `cpu` of that. */
