@@ -95,7 +95,8 @@ write_title(struct sheet *sheet)
 		write_paragraph(sheet, "", "Only from %s to %s.", time_of(sheet, range.start).text,
 				time_of(sheet, range.end).text);
 	if (page_is_narrowed(sheet->page))
-		write_paragraph(sheet, "", "Incidents and stacks are only those that the options select.");
+		write_paragraph(sheet, "",
+				"Incidents and stacks are only those that the options select.");
 	putc('\n', sheet->stream);
 	page_summary(sheet->page, &sheet->text);
 	flush_paragraph(sheet, "");

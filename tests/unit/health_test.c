@@ -9,6 +9,7 @@ enum {
 	QUEUE = FIRST_FREE_TYPE,
 	ENTER,
 	EXIT,
+	DUMP,
 	STEPS = 1000, /* Of 4 ms each. */
 };
 
@@ -23,6 +24,7 @@ begin(void)
 	record_schema(&out, QUEUE, "QueueSampleEvent", "global_queue:9");
 	record_schema(&out, ENTER, "SpanEnter:site", "worker_id:9 span_id:9 span_name:4");
 	record_schema(&out, EXIT, "SpanExit:site", "worker_id:9 span_id:9 span_name:4");
+	record_schema(&out, DUMP, "TaskDumpEvent", "task_id:9 callchain:8");
 	record_poll(&out, 0, 1, 0, 1);
 	return out;
 }
@@ -77,6 +79,15 @@ spawn_tasks(int64_t last, int64_t life, int64_t kept)
 	return out;
 }
 
+/* Of the task that was spawned at `step`. */
+static void
+record_dump(struct buffer *out, int64_t step, const char *function)
+{
+	record_event(out, DUMP, step * STEP + 2);
+	record(out, "vwq", step + 2, N(1), step);
+	record_symbol(out, (uint64_t) step, 0, function);
+}
+
 TEST(a_leak_is_growth_that_goes_on)
 {
 	struct buffer out = spawn_tasks(STEPS, 0, 1);
@@ -84,6 +95,10 @@ TEST(a_leak_is_growth_that_goes_on)
 	expect(&out, "task-leak", VERDICT_WARNING, "src/session.rs:7:1 grew by 1,000");
 	out = spawn_tasks(STEPS, 0, 4);
 	expect(&out, "task-leak", VERDICT_WARNING, "grew by 250");
+	out = spawn_tasks(STEPS, 0, 4);
+	record_dump(&out, 800, "shop::session::keep_alive");
+	record_dump(&out, 801, "shop::session::say_goodbye"); /* This task ends. */
+	expect(&out, "task-leak", VERDICT_WARNING, "awaiting in session::keep_alive");
 	out = spawn_tasks(STEPS / 2, 0, 1); /* A pool that has filled. */
 	expect(&out, "task-leak", VERDICT_FINE, "");
 	out = spawn_tasks(STEPS, 300, STEPS); /* 300 are in flight at the end. */
