@@ -367,17 +367,20 @@ event_summary(const struct trace *trace, struct event event, struct buffer *out)
 }
 
 void
-stack_lines(const struct trace *trace, stack_id stack, struct buffer *out)
+frame_line(const struct trace *trace, frame_id id, struct buffer *out)
 {
-	for (; stack; stack = trace->stacks.nodes.items[stack].parent) {
-		frame_id id = trace->stacks.nodes.items[stack].frame;
-		const struct frame *frame = &trace->stacks.frames.items[id];
+	const struct frame *frame = &trace->stacks.frames.items[id];
 
-		buffer_printf(out, "\n  %s", frame_name(trace, id));
-		if (frame->file)
-			buffer_printf(out, "  %s:%" PRIu32, trace_text(trace, frame->file),
-				      frame->line);
-	}
+	buffer_printf(out, "\n  %s", frame_name(trace, id));
+	if (frame->file)
+		buffer_printf(out, "  %s:%" PRIu32, trace_text(trace, frame->file), frame->line);
+}
+
+static void
+add_stack(const struct trace *trace, stack_id stack, struct buffer *out)
+{
+	for (; stack; stack = trace->stacks.nodes.items[stack].parent)
+		frame_line(trace, trace->stacks.nodes.items[stack].frame, out);
 }
 
 static void
@@ -403,7 +406,7 @@ add_fact(const struct trace *trace, struct event event, const char *name, struct
 		return;
 	buffer_printf(out, "%-16s ", name);
 	if (field.kind == FIELD_STACK)
-		stack_lines(trace, (stack_id) value, out);
+		add_stack(trace, (stack_id) value, out);
 	else if (field.kind == FIELD_TEXT)
 		add_lines(trace_text(trace, (string_id) value), out);
 	else

@@ -116,7 +116,7 @@ void event_details(const struct trace *trace, enum time_style style, struct even
 /* Narrows `selection` to the event's range and track. */
 void event_select(const struct trace *trace, struct event event, struct selection *selection);
 
-/* Appends a new line for each frame, innermost first, with its place. */
-void stack_lines(const struct trace *trace, stack_id stack, struct buffer *out);
+/* Appends a new line with a frame's full name and its place. */
+void frame_line(const struct trace *trace, frame_id id, struct buffer *out);
 
 #endif

@@ -10,6 +10,10 @@
 #include "ui/details.h"
 #include "ui/pager.h"
 
+enum {
+	INNER_FRAMES = 20,
+};
+
 static bool
 overlap(struct range a, struct range b)
 {
@@ -94,6 +98,31 @@ add_stack(struct buffer *out, const struct trace *trace, struct pane *view)
 	array_free(&spot.path);
 }
 
+/* An asynchronous stack has hundreds of frames, so past the first only the application's count. */
+static void
+add_cause_stack(struct buffer *out, const struct point_context *context, stack_id stack)
+{
+	const struct stacks *stacks = &context->trace->stacks;
+	size_t shown = 0, skipped = 0;
+
+	buffer_add(out, "\nStack, innermost first:");
+	for (; stack; stack = stacks->nodes.items[stack].parent) {
+		frame_id frame = stacks->nodes.items[stack].frame;
+
+		if (shown++ >= INNER_FRAMES && stacks->nodes.items[stack].parent &&
+		    origin_of(context->origins, stacks->frames.items[frame].function) !=
+			    ORIGIN_OWN) {
+			skipped++;
+			continue;
+		}
+		if (skipped > 0)
+			buffer_printf(out, "\n  (%zu more)", skipped);
+		skipped = 0;
+		frame_line(context->trace, frame, out);
+	}
+	end_line(out);
+}
+
 static struct range
 unite(struct range a, struct range b)
 {
@@ -160,9 +189,7 @@ compose(void *context, int width)
 	stack_id stack = add_explanation(&text, &subject);
 
 	if (stack) {
-		buffer_add(&text, "\nStack, innermost first:");
-		stack_lines(trace, stack, &text);
-		end_line(&text);
+		add_cause_stack(&text, &subject.context, stack);
 	} else if (!subject.is_point || shell->layout.focus == SLOT_VIEWS) {
 		add_stack(&text, trace, layout_pane(&shell->layout, SLOT_VIEWS));
 	}

@@ -3,6 +3,7 @@
 
 #include "analysis/point_story.h"
 #include "ui/pane.h"
+#include "ui/recipe.h"
 
 #include <inttypes.h>
 
@@ -466,6 +467,18 @@ symbol(struct pane *pane, struct buffer *out)
 		row_text(pane, pane->list.cursor, out);
 }
 
+static void
+save(struct pane *pane, struct recipe *recipe)
+{
+	const struct tasks_view *view = view_of(pane);
+
+	if (view->is_swapped)
+		recipe_add(recipe, "kind %s", grouping_of(pane) == TASKS_BY_TASK ? "task" : "site");
+	if (view->sort != 0)
+		recipe_add(recipe, "sort %s", task_order_names[view->sort]);
+	recipe->at_home = pane->list.cursor == 0 && !pane->session->state.selection.task;
+}
+
 const struct pane_type tasks_pane = {
 	.name = "Tasks",
 	.slot = SLOT_VIEWS,
@@ -476,6 +489,7 @@ const struct pane_type tasks_pane = {
 	.title = title,
 	.draw = draw,
 	.act = act,
+	.save = save,
 	.complete = complete,
 	.hints = hints,
 	.detail = detail,
