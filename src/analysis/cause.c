@@ -7,7 +7,6 @@
 enum {
 	/* Enough to tell where a stretch of any length spent its time. */
 	MOST_SAMPLES_READ = 256,
-	QUEUE_PROBES = 64, /* The same for the polls ahead of a wait. */
 };
 
 struct tally {
@@ -105,15 +104,6 @@ probed_row(const struct metric *metric, const struct table *samples, struct rang
 	return MAX(after, 1) - 1;
 }
 
-static uint64_t
-count_one(struct map *counts, uint64_t key)
-{
-	uint64_t count = map_get(counts, key) + 1;
-
-	map_put(counts, key, count);
-	return count;
-}
-
 /* The part of a stack that ends in `frame`, or 0. */
 static stack_id
 stack_at(const struct trace *trace, stack_id stack, frame_id frame)
@@ -157,7 +147,7 @@ hear_witness(const struct point_context *context, stack_id stack, struct map *co
 
 	for (size_t i = 0; i < COUNT_OF(frames); i++) {
 		key = witness.keys[i] = hash_mix(key, function_of(context->trace, frames[i]));
-		count_one(counts, key);
+		map_put(counts, key, map_get(counts, key) + 1);
 	}
 	return witness;
 }
@@ -367,95 +357,6 @@ range_cause(const struct point_context *context, const struct track *track, stru
 	return with_key(trace, cause);
 }
 
-bool
-is_fellow_worker(const struct track *track, const struct track *other)
-{
-	return track_is_scheduled(other) && other->group == track->group;
-}
-
-static bool
-is_most_of(int64_t time, struct range range)
-{
-	return time > (range.end - range.start) / 2;
-}
-
-bool
-find_holder(const struct track *track, struct range range, struct holder *holder)
-{
-	size_t row = slices_dominant(&track->polls, range);
-
-	if (row == track->polls.count)
-		return false;
-	*holder = (struct holder){ track, row,
-				   range_overlap(slice_range(&track->polls, row), range) };
-	return is_most_of(holder->time, range);
-}
-
-static void
-add_holder(struct cause *cause, const struct track *track, struct range range)
-{
-	struct holder holder;
-
-	if (cause->holder_count < MOST_HOLDERS && find_holder(track, range, &holder))
-		cause->holders[cause->holder_count++] = holder;
-}
-
-/* Looks at what a worker was polling at evenly spaced moments. */
-static string_id
-commonest_site(const struct table *polls, struct range range)
-{
-	struct map counts = { 0 };
-	uint64_t best = 0;
-	string_id site = 0;
-
-	for (int probe = 0; probe < QUEUE_PROBES; probe++) {
-		size_t row = slices_reaching(polls, window_cell(range, QUEUE_PROBES, probe).start);
-
-		if (row == polls->count || table_get(polls, SLICE_START, row) >= range.end)
-			break;
-
-		string_id found = (string_id) table_get(polls, POLL_SITE, row);
-
-		if (count_one(&counts, found) > best) {
-			best++;
-			site = found;
-		}
-	}
-	map_free(&counts);
-	return site;
-}
-
-static bool
-is_filled_by(const struct table *slices, struct range range)
-{
-	struct coverage coverage = slices_coverage(slices, range);
-
-	return is_most_of(coverage.time + coverage.unfinished_time, range);
-}
-
-static struct cause
-queue_cause(const struct trace *trace, const struct point *point)
-{
-	const struct track *own = point->track;
-	struct cause cause = { .class = CAUSE_QUEUED };
-
-	add_holder(&cause, own, point->range);
-	if (cause.holder_count == 0 && is_filled_by(&own->polls, point->range)) {
-		cause.site = commonest_site(&own->polls, point->range);
-		return cause;
-	}
-	array_each (track, &trace->tracks)
-		if (track != own && is_fellow_worker(own, track))
-			add_holder(&cause, track, point->range);
-	if (cause.holder_count > 0 && cause.holders[0].track == own)
-		cause.site = holder_point(cause.holders).site;
-	else
-		cause = (struct cause){ .class = is_filled_by(&own->parks, point->range)
-							 ? CAUSE_PARKED
-							 : CAUSE_UNKNOWN };
-	return cause;
-}
-
 static struct cause
 wait_cause(const struct point_context *context, const struct point *point)
 {
@@ -518,16 +419,6 @@ point_cause(const struct point_context *context, const struct point *point)
 			cause.class = class_of_kind(point->kind);
 	}
 	return with_key(trace, cause);
-}
-
-struct point
-holder_point(const struct holder *holder)
-{
-	bool is_complete =
-		table_get(&holder->track->polls, SLICE_STATE, holder->row) == SLICE_COMPLETE;
-
-	return point_at(&point_kinds[is_complete ? POINT_LONG_POLL : POINT_UNFINISHED_POLL],
-			holder->track, holder->row);
 }
 
 struct cause

@@ -84,6 +84,9 @@ enum cpu_bound bound_on_cpu(const struct track *track, struct range range);
 /* Why a thread left the CPU at a stack. */
 struct cause switch_cause(const struct point_context *context, stack_id stack);
 
+/* The part of point_cause() for a task's wait for a worker. It has no key. */
+struct cause queue_cause(const struct trace *trace, const struct point *point);
+
 /* Returns false if no one poll of the track fills most of the range. */
 bool find_holder(const struct track *track, struct range range, struct holder *holder);
 

@@ -108,6 +108,8 @@ state_shares(const struct explainer *self, const struct point *point, const stru
 	array_each (track, &self->trace->tracks)
 		if (is_fellow_worker(point->track, track))
 			count_worker(&census, track, point->range);
+	if (census.workers == 0)
+		return;
 	array_sort(&census.sites, compare_shares);
 	for (size_t i = 0; i < MIN(census.sites.count, MOST_SITES); i++)
 		if (cause->holder_count < (size_t) census.workers &&
@@ -115,7 +117,7 @@ state_shares(const struct explainer *self, const struct point *point, const stru
 		     census.sites.items[i].time / census.workers > length_of(point->range) / 20))
 			state_share(self, point, &census, &census.sites.items[i]);
 	if (cause->class == CAUSE_QUEUED &&
-	    census.parked / MAX(census.workers, 1) > length_of(point->range) / 5) {
+	    census.parked / census.workers > length_of(point->range) / 5) {
 		add_claim(self, CLAIM_MEANWHILE,
 			  "The workers were parked for %s of their time, yet none took this task",
 			  share_of(census.parked / census.workers, point->range).text);

@@ -4,6 +4,7 @@ libtrawl_a_SOURCES += src/analysis/calls.c
 libtrawl_a_SOURCES += src/analysis/calls.h
 libtrawl_a_SOURCES += src/analysis/cause.c
 libtrawl_a_SOURCES += src/analysis/cause.h
+libtrawl_a_SOURCES += src/analysis/cause_queue.c
 libtrawl_a_SOURCES += src/analysis/cause_words.c
 libtrawl_a_SOURCES += src/analysis/explain.c
 libtrawl_a_SOURCES += src/analysis/explain.h
