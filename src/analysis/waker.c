@@ -31,7 +31,7 @@ describe_waker(const struct trace *trace, size_t wake, struct buffer *out)
 
 	if (task && task->id == table_get(&trace->wakes, WAKE_TASK, wake))
 		buffer_add(out, "itself");
-	else if (task || track)
+	else if (track || (task && task->site)) /* A worker's loop may be seen to end. */
 		describe_task(trace, task ? task->id : 0, task ? task->site : 0, out);
 	else if (number == NONE)
 		buffer_add(out, "a thread that is no worker");
