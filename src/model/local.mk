@@ -18,6 +18,7 @@ libtrawl_a_SOURCES += src/model/grouping.c
 libtrawl_a_SOURCES += src/model/grouping.h
 libtrawl_a_SOURCES += src/model/labels.c
 libtrawl_a_SOURCES += src/model/labels.h
+libtrawl_a_SOURCES += src/model/load_request.h
 libtrawl_a_SOURCES += src/model/part.c
 libtrawl_a_SOURCES += src/model/part.h
 libtrawl_a_SOURCES += src/model/stacks.c

@@ -4,7 +4,7 @@
 
 #include "analysis/event_fields.h"
 #include "analysis/settings.h"
-#include "formats/load.h"
+#include "model/load_request.h"
 #include "report/rows.h"
 
 /* The options that only some commands take. */

@@ -4,7 +4,7 @@
 
 #include "analysis/selection.h"
 #include "analysis/settings.h"
-#include "formats/load.h"
+#include "model/load_request.h"
 
 struct link {
 	const struct load_request *request; /* Its paths, base and symfs are used as they are. */
