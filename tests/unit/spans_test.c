@@ -162,7 +162,7 @@ TEST(names_have_exact_percentiles)
 
 	assert_int_equal(found->count, COUNT_OF(names));
 	assert_int_equal(found->spans, SPANS);
-	for (size_t i = 0; i < found->count; i++) {
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
 		const struct span_summary *row = &found->rows[i];
 		size_t name = alphabetical[i];
 
