@@ -7,6 +7,7 @@
 #include "ui/explorer.h"
 
 #include <getopt.h>
+#include <unistd.h>
 
 enum option_id {
 	OPTION_RANGE,
@@ -38,6 +39,7 @@ enum option_id {
 	OPTION_TO,
 	OPTION_OUTPUT,
 	OPTION_FORCE,
+	OPTION_FOLLOW,
 	OPTION_SET,
 	OPTION_DO,
 	OPTION_MAX_MEMORY,
@@ -100,7 +102,9 @@ static const struct {
 	[OPTION_OUTPUT] = { "output", "FILE", "write here, in the format its name ends in (export)",
 			    NULL },
 	[OPTION_FORCE] = { "force", NULL, "overwrite that file if it exists (export)", NULL },
-	[OPTION_SET] = { "set", "NAME=VALUE", "change a setting", "Other options" },
+	[OPTION_FOLLOW] = { "follow", NULL, "keep up with a trace that is being written",
+			    "Other options" },
+	[OPTION_SET] = { "set", "NAME=VALUE", "change a setting", NULL },
 	[OPTION_DO] = { "do", "COMMAND", "run this : command as the explorer starts", NULL },
 	[OPTION_MAX_MEMORY] = { "max-memory", "SIZE",
 				"the memory budget; by default half of what is free", NULL },
@@ -252,6 +256,9 @@ apply(struct arguments *arguments, enum option_id option, const char *value, str
 	case OPTION_FORCE:
 		arguments->options.force = true;
 		break;
+	case OPTION_FOLLOW:
+		selection->follow = true;
+		break;
 	case OPTION_SET:
 		return settings_assign(&selection->settings, value, error);
 	case OPTION_DO:
@@ -367,6 +374,22 @@ check_command(const struct arguments *arguments, struct error *error)
 	return !command || !command->check || command->check(&arguments->options, error);
 }
 
+static bool
+check_follow(const struct arguments *arguments, struct error *error)
+{
+	if (!arguments->selection.follow)
+		return true;
+	if (arguments->command || arguments->json || !isatty(STDOUT_FILENO))
+		return fail(error,
+			    "--follow is for the explorer, so it needs a terminal and no command");
+	if (arguments->base)
+		return fail(error, "give --follow or --base, not both");
+	array_each (path, &arguments->paths)
+		if (strcmp(*path, "-") == 0)
+			return fail(error, "--follow needs a file or a directory, not a pipe");
+	return true;
+}
+
 bool
 arguments_parse(struct arguments *arguments, int argc, char **argv, struct error *error)
 {
@@ -382,7 +405,7 @@ arguments_parse(struct arguments *arguments, int argc, char **argv, struct error
 		arguments->options.group = arguments->selection.group;
 		arguments->selection.group = NULL;
 	}
-	return check_command(arguments, error);
+	return check_command(arguments, error) && check_follow(arguments, error);
 }
 
 void

@@ -1,5 +1,7 @@
 #include "analysis/butterfly.h"
 
+#include "analysis/names.h"
+
 #include "analysis/functions.h"
 
 #include <math.h>
@@ -321,4 +323,49 @@ butterfly_read(struct butterfly *butterfly, const char *word)
 		word += *word == 'o' || *word == 'c';
 	}
 	array_free(&queue);
+}
+
+enum {
+	FOLD_CLOSED = 1,
+	FOLD_OPEN,
+};
+
+/* `paths` holds those of the earlier nodes, which include its parent. */
+static uint64_t
+path_of(const struct butterfly *butterfly, uint32_t id, const uint64_t *paths)
+{
+	const struct wing_node *node = &butterfly->nodes.items[id];
+	const char *name = function_name(butterfly->profile->trace, node->function);
+
+	return hash_mix(node->depth > 0 ? paths[node->parent] : node->wing,
+			hash_bytes(name, strlen(name)));
+}
+
+void
+butterfly_save_folds(const struct butterfly *butterfly, struct map *folds)
+{
+	uint64_t *paths = allocate(butterfly->nodes.count, sizeof(*paths));
+
+	for (uint32_t id = 0; id < butterfly->nodes.count; id++) {
+		paths[id] = path_of(butterfly, id, paths);
+		map_put(folds, paths[id],
+			butterfly->nodes.items[id].opened ? FOLD_OPEN : FOLD_CLOSED);
+	}
+	free(paths);
+}
+
+void
+butterfly_restore_folds(struct butterfly *butterfly, const struct map *folds)
+{
+	ARRAY(uint64_t) paths = { 0 };
+
+	for (uint32_t id = 0; id < butterfly->nodes.count; id++) {
+		array_push(&paths, path_of(butterfly, id, paths.items));
+
+		uint64_t fold = map_get(folds, paths.items[id]);
+
+		if (fold)
+			butterfly_open(butterfly, id, fold == FOLD_OPEN);
+	}
+	array_free(&paths);
 }

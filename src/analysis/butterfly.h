@@ -74,6 +74,11 @@ void butterfly_rewind(struct butterfly *butterfly, uint32_t time);
 void butterfly_write(struct buffer *out, const struct butterfly *butterfly);
 void butterfly_read(struct butterfly *butterfly, const char *word);
 
+/* Notes which nodes are open, by the names on their paths, and opens and closes the like nodes of
+ * another butterfly, which may be of another trace. */
+void butterfly_save_folds(const struct butterfly *butterfly, struct map *folds);
+void butterfly_restore_folds(struct butterfly *butterfly, const struct map *folds);
+
 /* Replaces `rows` with the nodes on show or, with `all`, with the hidden ones too. Returns false
  * if those were too many, and some are missing. */
 bool butterfly_list(struct butterfly *butterfly, bool all, struct wing_rows *rows);

@@ -22,22 +22,13 @@ struct row_list {
 	ARRAY(struct outline_row) rows;
 };
 
-static struct map
-copy_map(struct map map)
-{
-	if (map.entries)
-		map.entries =
-			(void *) copy_bytes(map.entries, (map.mask + 1) * sizeof(*map.entries));
-	return map;
-}
-
 struct folds
 folds_copy(const struct folds *folds)
 {
 	struct folds copy = *folds;
 
-	copy.marks = copy_map(folds->marks);
-	copy.unfolded = copy_map(folds->unfolded);
+	copy.marks = map_copy(&folds->marks);
+	copy.unfolded = map_copy(&folds->unfolded);
 	return copy;
 }
 

@@ -25,6 +25,8 @@ struct settings {
 
 	int64_t burst_gap; /* The longest lull within a burst of delays; -1 is any distance. */
 
+	int64_t follow_window; /* -1 is as much as fits. */
+
 	char own[SETTING_TEXT_SIZE]; /* Matches the application's functions; "" means guess. */
 	enum time_style time;
 

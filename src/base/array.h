@@ -44,6 +44,14 @@
 		 ? qsort((array)->items, (array)->count, sizeof(*(array)->items), compare) \
 		 : (void) 0)
 
+/* Gives an array that was copied by assignment items of its own. */
+#define array_unshare(array)                                                                      \
+	((array)->capacity = (array)->count,                                                      \
+	 (array)->items = (array)->count > 0                                                      \
+				  ? (void *) copy_bytes((array)->items,                           \
+							(array)->count * sizeof(*(array)->items)) \
+				  : NULL)
+
 #define array_free(array)                               \
 	do {                                            \
 		free((array)->items);                   \

@@ -54,3 +54,14 @@ index_free(struct index *index)
 	free(index->slots);
 	*index = (struct index){ 0 };
 }
+
+struct index
+index_copy(const struct index *index)
+{
+	struct index copy = *index;
+
+	if (index->slots)
+		copy.slots = (void *) copy_bytes(index->slots,
+						 (index->mask + 1) * sizeof(*index->slots));
+	return copy;
+}

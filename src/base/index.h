@@ -55,6 +55,7 @@ void index_insert(struct index *index, const struct probe *probe, uint32_t id);
 /* Makes room for `count` ids, which saves rehashing when the number is known. */
 void index_reserve(struct index *index, size_t count);
 
+struct index index_copy(const struct index *index);
 void index_free(struct index *index);
 
 #endif

@@ -63,6 +63,17 @@ map_remove(struct map *map, uint64_t key)
 	map->count--;
 }
 
+struct map
+map_copy(const struct map *map)
+{
+	struct map copy = *map;
+
+	if (map->entries)
+		copy.entries =
+			(void *) copy_bytes(map->entries, (map->mask + 1) * sizeof(*map->entries));
+	return copy;
+}
+
 void
 map_free(struct map *map)
 {

@@ -44,6 +44,7 @@ void map_put(struct map *map, uint64_t key, uint64_t value);
 size_t map_number(struct map *map, uint64_t key);
 
 void map_remove(struct map *map, uint64_t key);
+struct map map_copy(const struct map *map);
 void map_free(struct map *map);
 
 #endif

@@ -43,6 +43,30 @@ table_free(struct table *table)
 	*table = (struct table){ 0 };
 }
 
+struct table
+table_copy(const struct table *table)
+{
+	struct table copy;
+
+	table_init(&copy, table->width);
+	copy.count = table->count;
+	for (int i = 0; i < table->width; i++) {
+		size_t left = table->count;
+
+		copy.columns[i] = table->columns[i];
+		array_unshare(&copy.columns[i].blocks);
+		array_each (block, &copy.columns[i].blocks) {
+			size_t rows = MIN(left, BLOCK_ROWS), size = rows * block->width;
+
+			if (size > 0)
+				block->bytes = memcpy(allocate(size + sizeof(uint64_t), 1),
+						      block->bytes, size);
+			left -= rows;
+		}
+	}
+	return copy;
+}
+
 enum {
 	LANES = 4
 };

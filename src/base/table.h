@@ -46,6 +46,9 @@ struct table {
 void table_init(struct table *table, int width);
 void table_free(struct table *table);
 
+/* Of a sealed table. */
+struct table table_copy(const struct table *table);
+
 /* Packs the last rows. Nothing may be appended afterwards. */
 void table_seal(struct table *table);
 

@@ -38,6 +38,12 @@ ending_of(const char *path)
 	return plain;
 }
 
+char *
+stem_of(const char *path)
+{
+	return copy_bytes(path, strlen(path) - strlen(endings[ending_of(path)]));
+}
+
 /* The N of "trace.N.bin" or "1700000000-N.bin". */
 static int64_t
 sequence_of(const char *stem)
@@ -58,7 +64,7 @@ static void
 add_file(struct file_list *list, const char *path, const struct stat *status, bool listed)
 {
 	struct file file = {
-		.stem = copy_bytes(path, strlen(path) - strlen(endings[ending_of(path)])),
+		.stem = stem_of(path),
 		.size = S_ISREG(status->st_mode) ? (uint64_t) status->st_size : 0,
 		.listed = listed,
 	};
@@ -150,7 +156,7 @@ compare_files(const void *left, const void *right)
 	return order ? order : COMPARE(ending_of(a->paths.items[0]), ending_of(b->paths.items[0]));
 }
 
-static void
+void
 file_free(struct file *file)
 {
 	array_each (path, &file->paths)
@@ -177,9 +183,8 @@ unite_twins(struct file_list *list)
 	list->files.count = kept;
 }
 
-/* By the time a listed segment is opened, it may have any of its names. */
-static void
-add_later_names(struct file *file)
+void
+file_add_later_names(struct file *file)
 {
 	array_each (path, &file->paths)
 		free(*path);
@@ -202,7 +207,7 @@ list_files(struct file_list *list, const struct load_request *request, struct er
 	unite_twins(list);
 	array_each (file, &list->files)
 		if (file->listed && file->sequence != NONE)
-			add_later_names(file);
+			file_add_later_names(file);
 	return list->files.count > 0 || fail(error, "no file was named");
 }
 
@@ -212,4 +217,71 @@ file_list_free(struct file_list *list)
 	array_each (file, &list->files)
 		file_free(file);
 	array_free(&list->files);
+}
+
+bool
+is_unsealed(const char *path)
+{
+	return ending_of(path) == COUNT_OF(endings) - 1;
+}
+
+static int64_t
+time_changed(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 ? status.st_mtime : 0;
+}
+
+static struct folder
+measure_folder(const char *path)
+{
+	struct folder folder = { .path = copy_string(path), .written = time_changed(path) };
+	struct file_list list = { 0 };
+	struct names deeper = { 0 };
+
+	read_directory(&list, path, &deeper, &(struct error){ 0 });
+	array_each (file, &list.files) {
+		int64_t written = time_changed(file->paths.items[0]);
+
+		folder.written = MAX(folder.written, written);
+		folder.size += file->size;
+	}
+	folder.file_count = list.files.count;
+	file_list_free(&list);
+	names_free(&deeper);
+	return folder;
+}
+
+static int
+compare_folders(const void *left, const void *right)
+{
+	const struct folder *a = left, *b = right;
+
+	return a->written != b->written ? COMPARE(b->written, a->written)
+					: strverscmp(a->path, b->path);
+}
+
+struct folders
+list_folders(const char *path)
+{
+	struct folders folders = { 0 };
+	struct file_list list = { 0 };
+	struct names names = { 0 };
+
+	if (read_directory(&list, path, &names, &(struct error){ 0 }) && list.files.count == 0)
+		array_each (name, &names.paths)
+			array_push(&folders, measure_folder(*name));
+	array_sort(&folders, compare_folders);
+	file_list_free(&list);
+	names_free(&names);
+	return folders;
+}
+
+void
+folders_free(struct folders *folders)
+{
+	array_each (folder, folders)
+		free(folder->path);
+	array_free(folders);
 }

@@ -11,6 +11,7 @@ struct file {
 	int64_t sequence;    /* Its number in a rotation, or NONE. */
 	uint64_t size;       /* As stored; 0 for a pipe. */
 	bool listed;         /* Found in a directory, where it may vanish or be no trace at all. */
+	bool is_gone;        /* It was deleted after it was read. */
 };
 
 struct file_list {
@@ -21,5 +22,32 @@ struct file_list {
 /* A directory stands for its files or, if it has none, for those of its only subdirectory. */
 bool list_files(struct file_list *list, const struct load_request *request, struct error *error);
 void file_list_free(struct file_list *list);
+void file_free(struct file *file);
+
+/* Gives a segment every name that it may have by the time it is opened. */
+void file_add_later_names(struct file *file);
+
+/* As a file's `stem`, for the caller to free. */
+char *stem_of(const char *path);
+
+/* Whether the name is that of a segment which its recorder has not finished. */
+bool is_unsealed(const char *path);
+
+/* One process's directory, in a directory of them. */
+struct folder {
+	char *path;
+	int64_t written; /* When it or a file in it last changed, in seconds since 1970. */
+	uint64_t size;
+	size_t file_count;
+};
+
+struct folders {
+	struct folder *items;
+	size_t count, capacity;
+};
+
+/* Newest first. There are none unless `path` is a directory that holds only directories. */
+struct folders list_folders(const char *path);
+void folders_free(struct folders *folders);
 
 #endif

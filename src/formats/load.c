@@ -1,21 +1,10 @@
 #include "formats/load.h"
 
 #include "base/buffer.h"
-#include "base/text.h"
-#include "formats/extents.h"
+#include "formats/join.h"
 #include "formats/pieces.h"
 #include "formats/runs.h"
 #include "model/baseline.h"
-#include "model/finish.h"
-#include "symbols/symbols.h"
-
-#include <libgen.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <time.h>
-
-/* A recorder's idle threads hold their events back for at most this long. */
-#define LONGEST_BUFFERING (30 * SECOND)
 
 struct loader {
 	struct load_request request;
@@ -24,6 +13,7 @@ struct loader {
 	ARRAY(struct segment) segments;
 	size_t first, end; /* The segments to be read whole. */
 	size_t skipped;
+	bool is_live;
 	atomic_bool hit_limit;
 	struct part *remarks; /* Notices about the load as a whole. */
 };
@@ -284,111 +274,19 @@ keep_one_run(struct loader *loader, struct error *error)
 	return true;
 }
 
-static void
-mark_losses(struct loader *loader)
-{
-	for (size_t i = 1; i < loader->segments.count; i++) {
-		const struct segment *later = &loader->segments.items[i], *earlier = later - 1;
-		bool has_hole = earlier->file->sequence != NONE && later->file->sequence != NONE &&
-				later->file->sequence > earlier->file->sequence + 1;
-
-		later->part->after_loss |= has_hole || earlier->part->integrity != TRACE_WHOLE;
-		loader->remarks->lost_data |= has_hole && earlier->extent == READ_EVERYTHING;
-		if (has_hole && earlier->extent == READ_EVERYTHING)
-			part_note(loader->remarks, TRACE_WHOLE,
-				  "files are missing between %s and %s", earlier->path,
-				  later->path);
-	}
-}
-
-static char *
-make_title(const struct load_request *request)
-{
-	char *path = copy_string(request->paths[0]);
-
-	while (strlen(path) > 1 && ends_with(path, "/"))
-		path[strlen(path) - 1] = '\0';
-
-	const char *name = strcmp(path, "-") == 0 ? "standard input" : base_name(path);
-	char *title = request->path_count > 1
-			      ? format_string("%s and %zu more", name, request->path_count - 1)
-			      : copy_string(name);
-
-	free(path);
-	return title;
-}
-
-/* A copy of a file is newer than what it records, so its own clock is believed first. */
-static int64_t
-time_written(const struct segment *segment)
-{
-	const struct part *part = segment->part;
-	struct stat status;
-
-	if (part->anchors.count > 0 && part->start <= part->end)
-		return part->end / SECOND + array_last(&part->anchors)->offset / SECOND + 2;
-	if (strcmp(segment->path, "-") != 0 && stat(segment->path, &status) == 0 &&
-	    S_ISREG(status.st_mode))
-		return status.st_mtime;
-	return time(NULL);
-}
-
-/* dial9 calls a run by four random letters, a dash and the process's id. Where a segment does not
- * say, its directory does. */
-static void
-identify_process(const struct segment *segment)
-{
-	struct part *part = segment->part;
-	char *path = part->run ? NULL : realpath(segment->path, NULL);
-
-	if (path)
-		part->run = strings_add(&part->strings, base_name(dirname(path)));
-	free(path);
-
-	const char *run = strings_text(&part->strings, part->run);
-
-	if (strspn(run, "abcdefghijklmnopqrstuvwxyz") == 4 && run[4] == '-')
-		part->process = (int32_t) strtol(run + 5, NULL, 10);
-}
-
 static struct trace *
 finish(struct loader *loader)
 {
-	ARRAY(struct part *) parts = { 0 };
-	struct file_extent *extents =
-		measure_segments(loader->segments.items, loader->segments.count);
+	struct joining joining = { &loader->request, loader->segments.items, loader->segments.count,
+				   loader->remarks,  loader->is_live,        loader->progress };
 
-	array_each (segment, &loader->segments) {
-		segment->part->written = time_written(segment);
-		if (segment->format && strcmp(segment->format->name, "dial9") == 0)
-			identify_process(segment);
-		array_push(&parts, segment->part);
-		segment->part = NULL;
-	}
-	name_addresses(
-		parts.items, parts.count,
-		(struct symbol_options){ loader->request.symfs, loader->request.skips_dwarf },
-		loader->remarks, loader->progress);
-	array_push(&parts, loader->remarks);
 	loader->remarks = NULL;
+	name_segments(&joining);
 
-	struct trace *trace = finish_trace(parts.items, parts.count, loader->progress);
+	struct trace *trace = join_segments(&joining);
 
-	array_free(&parts);
-	if (!trace) {
-		free(extents);
-		return NULL;
-	}
-	trace->title = make_title(&loader->request);
-	trace->skipped_files = loader->skipped;
-	array_each (segment, &loader->segments) {
-		trace->format = segment->format->name;
-		if (segment->extent == READ_EVERYTHING && segment->stretch.start == 0) {
-			array_push(&trace->files, copy_string(segment->path));
-			array_push(&trace->extents, extents[segment - loader->segments.items]);
-		}
-	}
-	free(extents);
+	if (trace)
+		trace->skipped_files = loader->skipped;
 	return trace;
 }
 
@@ -402,6 +300,7 @@ load(struct loader *loader, struct error *error)
 		array_each (piece, &pieces.segments)
 			array_push(&loader->segments, *piece);
 		array_free(&pieces.segments);
+		loader->is_live = is_unsealed(array_last(&loader->segments)->path);
 		return finish(loader);
 	}
 	array_each (file, &loader->list.files)
@@ -409,6 +308,8 @@ load(struct loader *loader, struct error *error)
 	read_wanted(loader);
 	if (is_cancelled(loader->progress))
 		return NULL;
+	array_each (segment, &loader->segments)
+		loader->is_live = segment->path && is_unsealed(segment->path);
 	if (loader->hit_limit)
 		keep_newest(loader);
 	if (!drop_unread(loader, error))
@@ -416,7 +317,6 @@ load(struct loader *loader, struct error *error)
 	order_segments(loader);
 	if (!keep_one_run(loader, error))
 		return NULL;
-	mark_losses(loader);
 	return finish(loader);
 }
 

@@ -5,7 +5,6 @@
 
 enum {
 	SMALLEST_PIECE = 4 << 20,
-	SEARCH_SIZE = 1280 << 10,
 	/* Pieces cannot share a tight budget fairly. A file this many times smaller will fit. */
 	BUDGET_MARGIN = 4,
 	/* Stacks written out as text take at least this many times the room that they do in a part.
@@ -19,8 +18,8 @@ struct division {
 	struct progress *progress;
 };
 
-static size_t
-read_at(int descriptor, uint8_t *bytes, size_t size, uint64_t offset)
+size_t
+read_padded(int descriptor, uint8_t *bytes, size_t size, uint64_t offset)
 {
 	ssize_t count = pread(descriptor, bytes, size, (off_t) offset);
 
@@ -40,12 +39,12 @@ can_divide(const struct format *format, const struct file *file, uint64_t budget
 static void
 divide(struct pieces *pieces, struct segment piece, int descriptor, size_t count)
 {
-	uint8_t *bytes = reallocate(NULL, SEARCH_SIZE + INPUT_PADDING, 1);
+	uint8_t *bytes = reallocate(NULL, BOUNDARY_SEARCH_SIZE + INPUT_PADDING, 1);
 
 	for (size_t i = 1; i < count; i++) {
 		uint64_t offset = piece.file->size / count * i;
 		const uint8_t *boundary = piece.format->find_boundary(
-			bytes, read_at(descriptor, bytes, SEARCH_SIZE, offset));
+			bytes, read_padded(descriptor, bytes, BOUNDARY_SEARCH_SIZE, offset));
 
 		if (!boundary)
 			continue;
@@ -116,7 +115,7 @@ read_in_pieces(struct pieces *pieces, const struct file *file, const struct load
 
 	uint8_t *opening = allocate(OPENING_SIZE + INPUT_PADDING, 1);
 	const struct format *format = recognise_format(
-		opening, read_at(descriptor, opening, OPENING_SIZE, 0), &(struct error){ 0 });
+		opening, read_padded(descriptor, opening, OPENING_SIZE, 0), &(struct error){ 0 });
 
 	if (can_divide(format, file, request->max_memory))
 		divide(pieces,

@@ -4,6 +4,11 @@
 
 #include "formats/segment.h"
 
+/* So many bytes hold a boundary, if the file has any. */
+enum {
+	BOUNDARY_SEARCH_SIZE = 1280 << 10
+};
+
 struct pieces {
 	ARRAY(struct segment) segments;
 };
@@ -12,5 +17,8 @@ struct pieces {
  * divided or anything at all was amiss, so that a plain read from the start has the last word. */
 bool read_in_pieces(struct pieces *pieces, const struct file *file,
 		    const struct load_request *request, struct progress *progress);
+
+/* Reads up to `size` bytes and returns how many. INPUT_PADDING zeros follow them. */
+size_t read_padded(int descriptor, uint8_t *bytes, size_t size, uint64_t offset);
 
 #endif

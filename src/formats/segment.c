@@ -19,16 +19,6 @@ part_is_empty(const struct part *part)
 	return part->start > part->end && part->symbols.count == 0;
 }
 
-static void
-forget_notices(struct part *part)
-{
-	array_each (notice, &part->notices)
-		free(*notice);
-	part->notices.count = 0;
-	part->integrity = TRACE_WHOLE;
-	part->lost_data = false;
-}
-
 /* When the input itself ended badly, whatever the reader said of its tail is only a symptom. */
 static void
 note_ending(struct segment *segment, const struct input *input, bool read)
@@ -37,9 +27,9 @@ note_ending(struct segment *segment, const struct input *input, bool read)
 
 	segment->hit_limit = input->pressure != PRESSURE_NONE;
 	if (input->pressure >= input->stop_at) {
-		forget_notices(part);
+		part_forget_notices(part);
 	} else if (input->ending == SOURCE_FAILED || (input->ending == SOURCE_CUT && read)) {
-		forget_notices(part);
+		part_forget_notices(part);
 		part_note(part, input->ending == SOURCE_CUT ? TRACE_CUT : TRACE_PARTIAL,
 			  "%s after %s bytes", input->why.message,
 			  format_count((double) input->end_offset).text);

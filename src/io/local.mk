@@ -13,3 +13,5 @@ libtrawl_a_SOURCES += src/io/output.h
 libtrawl_a_SOURCES += src/io/profile_proto.h
 libtrawl_a_SOURCES += src/io/source.c
 libtrawl_a_SOURCES += src/io/source.h
+libtrawl_a_SOURCES += src/io/watch.c
+libtrawl_a_SOURCES += src/io/watch.h

@@ -28,6 +28,9 @@ gather_times(struct finish *finish)
 	}
 	if (trace->start > trace->end)
 		trace->start = trace->end = 0;
+	array_each (piece, &finish->pieces)
+		if (piece->part->origin)
+			trace->dropped = trace->start - piece->part->origin;
 	array_sort(&trace->anchors, compare_anchors);
 }
 

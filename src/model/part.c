@@ -47,6 +47,55 @@ part_seal(struct part *part)
 	each_table(part, table_seal);
 }
 
+static void
+unshare_table(struct table *table)
+{
+	*table = table_copy(table);
+}
+
+static void
+unshare_arrays(struct part *part)
+{
+	array_unshare(&part->addresses);
+	array_unshare(&part->symbols);
+	array_unshare(&part->binaries);
+	array_unshare(&part->landmarks);
+	array_unshare(&part->tracks);
+	array_unshare(&part->metrics);
+	array_unshare(&part->counters);
+	array_unshare(&part->event_types);
+	array_unshare(&part->anchors);
+	array_unshare(&part->properties);
+	array_unshare(&part->sources);
+	array_unshare(&part->build_ids);
+	array_unshare(&part->categories);
+	array_unshare(&part->records);
+	array_unshare(&part->notices);
+	array_each (type, &part->event_types)
+		array_unshare(&type->fields);
+	array_each (notice, &part->notices)
+		*notice = copy_string(*notice);
+}
+
+struct part *
+part_copy(const struct part *part)
+{
+	struct part *copy = allocate(1, sizeof(*copy));
+
+	*copy = *part;
+	unshare_arrays(copy);
+	each_table(copy, unshare_table);
+	copy->stacks = stacks_copy(&part->stacks);
+	strings_init(&copy->strings);
+	for (string_id id = 1; id < part->strings.texts.count; id++)
+		strings_intern(&copy->strings, strings_text(&part->strings, id),
+			       strings_size(&part->strings, id));
+	copy->address_index = copy->track_index = (struct index){ 0 };
+	copy->metric_numbers = copy->counter_numbers = (struct map){ 0 };
+	copy->type_numbers = copy->record_numbers = (struct map){ 0 };
+	return copy;
+}
+
 void
 part_free(struct part *part)
 {
@@ -94,6 +143,16 @@ part_note(struct part *part, enum integrity integrity, const char *format, ...)
 	va_end(arguments);
 	array_push(&part->notices, buffer_take(&text));
 	part->integrity = MAX(part->integrity, integrity);
+}
+
+void
+part_forget_notices(struct part *part)
+{
+	array_each (notice, &part->notices)
+		free(*notice);
+	part->notices.count = 0;
+	part->integrity = TRACE_WHOLE;
+	part->lost_data = false;
 }
 
 void
@@ -148,6 +207,36 @@ part_add_symbol(struct part *part, struct address address, uint32_t depth, struc
 	frame.flags |= depth > 0 ? FRAME_INLINED : 0;
 	array_push(&part->symbols, (struct symbol){ address_number(part, address), depth,
 						    stacks_frame(&part->stacks, frame) });
+}
+
+static string_id
+borrow_text(struct part *part, const struct part *from, string_id id)
+{
+	return strings_add(&part->strings, strings_text(&from->strings, id));
+}
+
+void
+part_borrow_symbols(struct part *part, const struct part *from)
+{
+	size_t known = part->addresses.count;
+
+	part->process = MAX(part->process, from->process);
+	array_each (symbol, &from->symbols) {
+		struct address address = from->addresses.items[symbol->address];
+		struct frame frame = from->stacks.frames.items[symbol->frame];
+		struct function function = from->stacks.functions.items[frame.function];
+
+		if (address.library || address_number(part, address) < known)
+			continue;
+		function.name = borrow_text(part, from, function.name);
+		function.library = borrow_text(part, from, function.library);
+		function.file = borrow_text(part, from, function.file);
+		part_add_symbol(
+			part, address, symbol->depth,
+			(struct frame){ .function = stacks_function(&part->stacks, function),
+					.file = borrow_text(part, from, frame.file),
+					.line = frame.line });
+	}
 }
 
 uint32_t

@@ -87,6 +87,8 @@ struct part_track {
 	string_id name, group;
 	bool pinned;      /* Keep it even if it ends up with no samples or slices. */
 	bool interrupted; /* It went on working after its last event here. */
+	/* In a live trace, 0 or the time up to which its events are known to be all here. */
+	int64_t drained;
 	struct table poll_log, park_log;
 };
 
@@ -174,15 +176,20 @@ struct part {
 
 	int64_t start, end; /* The times seen; start > end while there are none. */
 	int64_t duration;   /* See the trace's. */
+	int64_t origin;     /* If not 0, what the trace's relative times are to count from. */
 	string_id run;      /* What the recorder calls this run of the process, if anything. */
 	int32_t process;    /* Its id, if it keeps a file open in a directory called `run` while it
 			       lives. */
+	bool is_named;      /* Its addresses have been looked up; it only lends its symbols. */
 	bool undrained;     /* Some events of this part's time may be in the next. */
 	bool after_loss;    /* Data before this part is missing: pair nothing across its start. */
 };
 
 struct part *part_new(void);
 void part_free(struct part *part);
+
+/* Of a sealed part, for finish_trace() to use up. Nothing may be added to the copy. */
+struct part *part_copy(const struct part *part);
 
 /* Call once the reader has finished. */
 void part_seal(struct part *part);
@@ -200,6 +207,9 @@ part_see_time(struct part *part, int64_t time)
 void part_note(struct part *part, enum integrity integrity, const char *format, ...)
 	PRINTF_LIKE(3, 4);
 
+/* Takes back all that part_note() has done. */
+void part_forget_notices(struct part *part);
+
 void part_count_records(struct part *part, string_id name, uint64_t count);
 
 void part_add_property(struct part *part, string_id key, string_id value);
@@ -211,6 +221,10 @@ frame_id part_address_frame(struct part *part, struct address address);
 
 /* Says what is at an address, replacing whatever was said of the same depth. */
 void part_add_symbol(struct part *part, struct address address, uint32_t depth, struct frame frame);
+
+/* Takes from `from` the symbols of those of a process's own addresses that `part` lacks. `part`
+ * must have no addresses but those with symbols. */
+void part_borrow_symbols(struct part *part, const struct part *from);
 
 /* These find by key or by name, or add. Metrics keep the order of adding, and those left without
  * samples are dropped. */

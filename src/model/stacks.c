@@ -19,6 +19,20 @@ stacks_seal(struct stacks *stacks)
 	index_free(&stacks->node_index);
 }
 
+struct stacks
+stacks_copy(const struct stacks *stacks)
+{
+	struct stacks copy = *stacks;
+
+	array_unshare(&copy.functions);
+	array_unshare(&copy.frames);
+	array_unshare(&copy.nodes);
+	copy.function_index = index_copy(&stacks->function_index);
+	copy.frame_index = index_copy(&stacks->frame_index);
+	copy.node_index = index_copy(&stacks->node_index);
+	return copy;
+}
+
 void
 stacks_free(struct stacks *stacks)
 {

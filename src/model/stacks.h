@@ -56,6 +56,7 @@ struct stacks {
 };
 
 void stacks_init(struct stacks *stacks);
+struct stacks stacks_copy(const struct stacks *stacks);
 void stacks_free(struct stacks *stacks);
 
 function_id stacks_function(struct stacks *stacks, struct function function);

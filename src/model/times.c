@@ -105,7 +105,7 @@ parse_time(const struct trace *trace, enum time_style style, const char *text, i
 
 	text += strspn(text, " ");
 	if (parse_duration(text, time)) {
-		*time += trace->start;
+		*time += trace_origin(trace);
 		return true;
 	}
 	if (!read_clock(text, &reading))
@@ -202,7 +202,7 @@ format_fraction(int64_t time, int64_t resolution)
 struct figure
 format_time(const struct trace *trace, enum time_style style, int64_t time, int64_t resolution)
 {
-	int64_t wall_time = trace_wall_time(trace, time), since = time - trace->start;
+	int64_t wall_time = trace_wall_time(trace, time), since = time - trace_origin(trace);
 	struct figure figure;
 
 	if (style == TIME_RELATIVE || wall_time == NONE) {

@@ -1,6 +1,7 @@
 /* The one model of every format. A trace is immutable and reference-counted, so any thread may
  * read it. Every table is sealed and sorted by its first column, a time. Times are nanoseconds
- * on the recorder's own clock: subtract `start` to show one. Tasks go by their recorded ids. */
+ * on the recorder's own clock: subtract trace_origin() to show one. Tasks go by their recorded ids.
+ */
 #ifndef TRAWL_MODEL_TRACE_H
 #define TRAWL_MODEL_TRACE_H
 
@@ -341,6 +342,7 @@ struct trace {
 	size_t skipped_files;         /* Those that the range did not need. */
 
 	int64_t start, end; /* The first and last event. Equal when there is no time axis. */
+	int64_t dropped;    /* While following, how far `start` has moved on: see trace_origin(). */
 	int64_t duration; /* Where there is no time axis: how long was recorded, or 0 if unknown. */
 	ARRAY(struct clock_anchor) anchors;
 	struct properties properties;
@@ -399,6 +401,13 @@ static inline const char *
 trace_text(const struct trace *trace, string_id id)
 {
 	return strings_text(&trace->strings, id);
+}
+
+/* What relative times count from. It stays put when a followed trace loses its oldest part. */
+static inline int64_t
+trace_origin(const struct trace *trace)
+{
+	return trace->start - trace->dropped;
 }
 
 /* How long was recorded, with or without a time axis; 0 if unknown. */

@@ -193,6 +193,8 @@ gather_needs(struct needs *needs, struct part *const *parts, size_t count)
 	for (size_t i = 0; i < count; i++) {
 		size_t first = needs->count;
 
+		if (parts[i]->is_named)
+			continue;
 		gatherer.part = parts[i];
 		gatherer.part_number = i;
 		array_each (binary, &parts[i]->binaries)

@@ -210,6 +210,9 @@ act_for_shell(struct shell *shell, const struct request *request)
 	case ACTION_INFO:
 		show_info(shell);
 		break;
+	case ACTION_FOLLOW:
+		shell->session.follows = !shell->session.follows;
+		break;
 	case ACTION_CANCEL:
 		if (!shell->search.marking)
 			layout_set_pager(layout, NULL);

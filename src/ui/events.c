@@ -17,9 +17,11 @@ milliseconds_until(int64_t deadline)
 }
 
 bool
-await_events(struct terminal *terminal, struct input *input, int64_t deadline)
+await_events(struct terminal *terminal, struct input *input, int watched, int64_t deadline)
 {
-	struct pollfd files[] = { { terminal->fd, POLLIN, 0 }, { terminal->wake[0], POLLIN, 0 } };
+	struct pollfd files[] = { { terminal->fd, POLLIN, 0 },
+				  { terminal->wake[0], POLLIN, 0 },
+				  { watched, POLLIN, 0 } };
 
 	if (input->deadline && (!deadline || input->deadline < deadline))
 		deadline = input->deadline;

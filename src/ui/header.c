@@ -179,6 +179,10 @@ draw_header(const struct session *session, const struct canvas *canvas)
 	struct chain crumbs = { .link = glyph_text(canvas->ascii, GLYPH_CRUMB) };
 	struct chain facts = { .link = glyph_text(canvas->ascii, GLYPH_SEPARATOR) };
 	int x = canvas_printf(canvas, 1, 0, style_of_warning(trace), "%s", warning_of(trace));
+
+	if (session->follows)
+		x = canvas_printf(canvas, x, 0, STYLE_ACCENT, "following ");
+
 	int title = text_width(trace->title), least = MIN(title, LEAST_TITLE);
 
 	add_selection(&crumbs, session);

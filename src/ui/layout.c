@@ -22,6 +22,32 @@ layout_init(struct layout *layout, struct session *session)
 			layout->focus = by_preference[at];
 }
 
+static void
+inherit_place(struct place *place, const struct place *old)
+{
+	place->extra = old->extra;
+	for (size_t tab = 0; tab < place->tabs.count; tab++) {
+		for (size_t was = 0; was < old->tabs.count; was++) {
+			if (place->tabs.items[tab]->type != old->tabs.items[was]->type)
+				continue;
+			pane_inherit(place->tabs.items[tab], old->tabs.items[was], was == old->tab);
+			place->tab = was == old->tab ? tab : place->tab;
+			place->last_tab = was == old->last_tab ? tab : place->last_tab;
+		}
+	}
+}
+
+void
+layout_inherit(struct layout *layout, struct session *session, const struct layout *old)
+{
+	layout_init(layout, session);
+	for (enum slot slot = 0; slot < SLOT_COUNT; slot++)
+		inherit_place(&layout->places[slot], &old->places[slot]);
+	if (layout_pane(layout, old->focus) && layout_pane(old, old->focus))
+		layout->focus = old->focus;
+	layout->maximised = old->maximised;
+}
+
 void
 layout_free(struct layout *layout)
 {
@@ -143,7 +169,8 @@ usual_lines(struct pane *pane, int room, int screen_height)
 
 	if (!pane->type->wanted_height)
 		return share;
-	int wanted = pane->type->wanted_height(pane);
+	/* A pane that is still finding its place would lose it by shrinking meanwhile. */
+	int wanted = pane->bearing.is_set ? pane->height : pane->type->wanted_height(pane);
 
 	return CLAMP(wanted, 1, share);
 }

@@ -25,6 +25,8 @@ struct layout {
 
 /* Opens every pane that applies to the session's trace. */
 void layout_init(struct layout *layout, struct session *session);
+/* The same, arranged as `old` is and with each cursor where it is there, but with no pager. */
+void layout_inherit(struct layout *layout, struct session *session, const struct layout *old);
 void layout_free(struct layout *layout);
 
 /* The current tab of a slot, and the pane that gets the keys. NULL if there is none. */

@@ -7,12 +7,16 @@
 
 #include <unistd.h>
 
+#define RETRY_INTERVAL (SECOND / 4)
+
 enum {
 	BAR_WIDTH = 60,
 };
 
 struct loader {
 	const struct load_request *request;
+	struct follower *follower; /* Or NULL. */
+	int64_t window;
 	int wake;
 	struct progress progress;
 	struct trace *trace;
@@ -25,7 +29,11 @@ load(void *context)
 {
 	struct loader *loader = context;
 
-	loader->trace = load_trace(loader->request, &loader->progress, loader->error);
+	loader->trace = loader->follower
+				? follower_load(loader->follower,
+						(struct follow_limits){ loader->window, NONE },
+						&loader->progress, loader->error)
+				: load_trace(loader->request, &loader->progress, loader->error);
 	loader->finished = true;
 	ssize_t written UNUSED = write(loader->wake, "", 1);
 	return NULL;
@@ -95,25 +103,76 @@ check_keys(struct terminal *terminal, struct input *input)
 	return true;
 }
 
-struct trace *
-load_on_screen(const struct load_request *request, struct terminal *terminal, struct input *input,
-	       struct error *error)
+static void
+wait_or_quit(struct terminal *terminal, struct input *input, int watched, int64_t deadline)
 {
-	struct loader loader = { .request = request, .wake = terminal->wake[1], .error = error };
+	if (await_events(terminal, input, watched, deadline) && check_keys(terminal, input))
+		return;
+	terminal_close(terminal);
+	_exit(EXIT_SUCCESS);
+}
+
+static void
+load_behind_bar(struct loader *loader, struct terminal *terminal, struct input *input)
+{
 	pthread_t thread;
 
-	draw(&loader, terminal);
-	if (!thread_start(&thread, load, &loader))
-		return load_trace(request, NULL, error);
-	while (!loader.finished) {
-		if (!await_events(terminal, input, clock_now() + PROGRESS_INTERVAL) ||
-		    !check_keys(terminal, input)) {
-			terminal_close(terminal);
-			_exit(EXIT_SUCCESS);
-		}
-		if (!loader.finished)
-			draw(&loader, terminal);
+	loader->finished = false;
+	if (!thread_start(&thread, load, loader)) {
+		load(loader);
+		return;
+	}
+	while (!loader->finished) {
+		wait_or_quit(terminal, input, -1, clock_now() + PROGRESS_INTERVAL);
+		if (!loader->finished)
+			draw(loader, terminal);
 	}
 	pthread_join(thread, NULL);
+}
+
+static void
+draw_waiting(const struct terminal *terminal, const struct error *why)
+{
+	struct canvas screen = begin_frame(terminal, !terminal->utf8);
+	int top = MAX(screen.height / 2 - 2, 0);
+
+	canvas_printf(&screen, 1, top, STYLE_BOLD, "Waiting for a trace to be written");
+	canvas_printf(&screen, 1, top + 1, STYLE_PLAIN, "%s", why->message);
+	canvas_printf(&screen, 1, screen.height - 1, STYLE_PLAIN, "q quit");
+	terminal_end_frame(-1, 0);
+}
+
+/* A file that is written without pause, and is still no trace, must not be read without pause. */
+static void
+await_change(struct loader *loader, struct terminal *terminal, struct input *input,
+	     const struct error *why)
+{
+	int64_t due = clock_now() + RETRY_INTERVAL;
+
+	for (bool early; (early = clock_now() < due) || !follower_stirred(loader->follower);) {
+		draw_waiting(terminal, why);
+		wait_or_quit(terminal, input, early ? -1 : follower_descriptor(loader->follower),
+			     early ? due : 0);
+	}
+}
+
+struct trace *
+load_on_screen(const struct load_request *request, struct follower *follower, int64_t window,
+	       struct terminal *terminal, struct input *input, struct error *error)
+{
+	struct loader loader = { .request = request,
+				 .follower = follower,
+				 .window = window,
+				 .wake = terminal->wake[1],
+				 .error = error };
+	struct error why = { 0 };
+
+	draw(&loader, terminal);
+	load_behind_bar(&loader, terminal, input);
+	while (follower && !loader.trace) {
+		why = error->message[0] ? *error : why;
+		await_change(&loader, terminal, input, &why);
+		load_behind_bar(&loader, terminal, input);
+	}
 	return loader.trace;
 }

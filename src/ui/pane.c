@@ -5,6 +5,10 @@
 #include "analysis/names.h"
 #include "analysis/tree.h"
 
+enum {
+	BEARING_REACH = 1000, /* How many rows a row may have moved by, and still be found. */
+};
+
 const struct pane_type *const pane_types[] = {
 	&workers_pane,   &threads_pane, &points_pane, &tree_pane,   &functions_pane,
 	&butterfly_pane, &flame_pane,   &chart_pane,  &source_pane, &disassembly_pane,
@@ -35,6 +39,72 @@ pane_close(struct pane *pane)
 	free(pane);
 }
 
+/* 0 if the pane cannot tell its rows apart. */
+static uint64_t
+key_of_row(struct pane *pane, size_t row)
+{
+	struct buffer text = { 0 };
+	uint64_t key = 0;
+
+	if (pane->type->row_key)
+		return pane->type->row_key(pane, row);
+	if (pane->type->row_text) {
+		pane->type->row_text(pane, row, &text);
+		key = hash_bytes(buffer_text(&text), text.size);
+	}
+	buffer_free(&text);
+	return key;
+}
+
+void
+pane_inherit(struct pane *pane, struct pane *old, bool is_on_show)
+{
+	const struct list *list = &old->list;
+	/* A reader who has not left the top of a list wants the top of the next one. */
+	bool has_moved = list->cursor > 0 || old->session->past.count > 0;
+
+	pane->visit = old->visit;
+	pane->height = old->height;
+	pane->bearing = old->bearing;
+	if (!old->bearing.is_set && list->count > 0)
+		pane->bearing = (struct bearing){
+			true, is_on_show && has_moved ? key_of_row(old, list->cursor) : 0,
+			list->cursor, list->cursor - MIN(list->top, list->cursor)
+		};
+	if (pane->type->inherit && pane->type->inherit(pane, old))
+		pane->bearing.row = SIZE_MAX;
+}
+
+static size_t
+find_bearing(struct pane *pane)
+{
+	size_t count = pane->list.count, near = MIN(pane->bearing.row, count - 1);
+	uint64_t key = pane->bearing.key;
+
+	for (size_t away = 0; key && away < BEARING_REACH; away++) {
+		if (near + away < count && key_of_row(pane, near + away) == key)
+			return near + away;
+		if (away < near && key_of_row(pane, near - away - 1) == key)
+			return near - away - 1;
+	}
+	return near;
+}
+
+static void
+return_to_bearing(struct pane *pane)
+{
+	struct list *list = &pane->list;
+
+	pane->bearing.is_set = false;
+	if (list->count == 0)
+		return;
+
+	size_t row = pane->bearing.row == SIZE_MAX ? list->cursor : find_bearing(pane);
+
+	list->top = row - MIN(row, pane->bearing.line);
+	list_go(list, row);
+}
+
 void
 pane_update(struct pane *pane)
 {
@@ -50,6 +120,8 @@ pane_update(struct pane *pane)
 		(*query)->asked = false;
 	}
 	list_fit(&pane->list, pane->height); /* The header may have changed. */
+	if (pane->bearing.is_set && !pane_pending(pane, false))
+		return_to_bearing(pane);
 }
 
 bool

@@ -55,16 +55,26 @@ struct tree;
 /* Fills a zeroed spot from a node of a call tree. */
 void spot_of_node(struct spot *spot, const struct tree *tree, uint32_t node);
 
+/* Where a list's cursor was before the trace was replaced. */
+struct bearing {
+	bool is_set;
+	uint64_t key; /* Of its row, or 0 to go by the number alone. */
+	size_t row;
+	size_t line; /* How many rows in view were above it. */
+};
+
 struct pane {
 	const struct pane_type *type;
 	struct session *session;
 	int width, height; /* Below the title. */
 	bool focused;
+	bool holds_trace; /* Set while something is half done that a newer trace would undo. */
 	/* A pane with rows keeps list.count and list.header right, and so gets every motion, the
 	 * wheel, clicks and "3/41" in its title. Others leave it empty. */
 	struct list list;
 	struct query comparison;       /* The shell's: the totals of a diff. */
 	ARRAY(struct query *) queries; /* Those that pane_ask() has seen. */
+	struct bearing bearing;        /* The shell's: to return to, once the results are in. */
 	uint64_t chosen;               /* A hash of the chosen function that it last knew of. */
 	uint64_t visit;                /* The number of the last that pane_arrival() returned. */
 };
@@ -87,6 +97,13 @@ struct pane_type {
 	bool (*suits)(const struct session *session); /* A further test, which the settings sway. */
 	void (*init)(struct pane *pane);
 	void (*free)(struct pane *pane); /* The shell drops the queries afterwards. */
+	/* Following opens each pane anew on each newer trace. After init(), this copies from the
+	 * pane that it replaces what the user chose there, such as an order or folds: never a
+	 * pointer or an id of the old trace. Returns true if it will place its own cursor.
+	 * Otherwise the shell looks for the row that had the same row_key(), or else row_text(), or
+	 * else number. */
+	bool (*inherit)(struct pane *pane, const struct pane *old);
+	uint64_t (*row_key)(struct pane *pane, size_t row);
 
 	/* Asks for results and catches up with the state. Must be quick when nothing has changed.
 	 */
@@ -185,6 +202,9 @@ void completions_add(struct completions *completions, const char *word);
 struct pane *pane_open(const struct pane_type *type, struct session *session);
 void pane_close(struct pane *pane);
 void pane_update(struct pane *pane);
+
+/* Gives a new pane the place that the user has in `old`, which is of its type. */
+void pane_inherit(struct pane *pane, struct pane *old, bool is_on_show);
 
 /* Right after pane_update(): the newest query that is being worked out, or NULL. */
 const struct query *pane_pending(const struct pane *pane, bool background_too);

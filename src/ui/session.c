@@ -84,6 +84,19 @@ session_ask(struct session *session, const char *text)
 }
 
 void
+session_forget_ids(struct session *session)
+{
+	state_forget_ids(&session->state, session->trace);
+	array_each (state, &session->past)
+		state_forget_ids(state, session->trace);
+	array_each (state, &session->future)
+		state_forget_ids(state, session->trace);
+	for (int mark = 0; mark < MARK_COUNT; mark++)
+		if (session->marks[mark])
+			state_forget_ids(session->marks[mark], session->trace);
+}
+
+void
 session_forget(struct session *session)
 {
 	forget_future(session);

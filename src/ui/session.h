@@ -16,7 +16,7 @@ enum {
 };
 
 struct session {
-	struct trace *trace;
+	struct trace *trace; /* It lasts as long as the pane, and `queries` holds the reference. */
 	struct settings *settings;
 	bool ascii;            /* For glyph_text(). */
 	struct pane *timeline; /* For a view that shares its axis; NULL if there is none. */
@@ -31,6 +31,7 @@ struct session {
 	/* The rest is the shell's. */
 	ARRAY(struct state) past, future;
 	struct state *marks[MARK_COUNT];
+	bool follows; /* The user wants the trace kept up to date. */
 	uint64_t visits, shown_visit;
 	struct queries *queries;
 	struct buffer message;
@@ -63,6 +64,9 @@ void session_complain(struct session *session, const char *format, ...) PRINTF_L
 
 /* Opens the command line on `text`, such as "kind ", with its completions on show. */
 void session_ask(struct session *session, const char *text);
+
+/* Calls state_forget_ids() on the present state, the history and the marks. */
+void session_forget_ids(struct session *session);
 
 /* Frees the states and the message. */
 void session_free(struct session *session);

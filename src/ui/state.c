@@ -2,6 +2,7 @@
 
 #include "analysis/names.h"
 #include "analysis/span_choice.h"
+#include "model/labels.h"
 
 struct state
 state_copy(const struct state *state)
@@ -65,6 +66,15 @@ state_choose(struct state *state, const struct trace *trace, function_id functio
 {
 	set_text(&state->function, function_name(trace, function));
 	state->namesake = function;
+}
+
+void
+state_forget_ids(struct state *state, const struct trace *trace)
+{
+	state->namesake = 0;
+	state->visit.topic = (struct topic){ 0 };
+	if (state->selection.group && !label_key(trace, state->selection.group))
+		set_text(&state->selection.group, NULL);
 }
 
 static void

@@ -41,6 +41,10 @@ void state_free(struct state *state);
 
 void state_choose(struct state *state, const struct trace *trace, function_id function);
 
+/* Makes a state fit for `trace`, a later load of its own, by dropping what may mean nothing there.
+ */
+void state_forget_ids(struct state *state, const struct trace *trace);
+
 /* Whether the two differ in nothing that undo cares about: the window and cursor do not count. */
 bool state_same(const struct state *a, const struct state *b);
 

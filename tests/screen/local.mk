@@ -1,5 +1,9 @@
 # To add a script that sources tests/screen/lib.sh:   SHELL_TESTS += tests/screen/NAME.sh
 check_PROGRAMS += tests/screen/drive
+check_PROGRAMS += tests/screen/plant
+tests_screen_plant_SOURCES = tests/screen/plant.c tests/bench/dial9_wire.c
+tests_screen_plant_LDADD = $(CORE)
+SHELL_TESTS += tests/screen/follow_test.sh
 EXTRA_DIST += tests/screen/lib.sh
 SHELL_TESTS += tests/screen/tree_test.sh
 SHELL_TESTS += tests/screen/spans_test.sh

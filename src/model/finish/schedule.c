@@ -130,15 +130,16 @@ poll_comes_first(const struct merge *polls, const struct merge *parks)
 	return (int64_t) polls->row < merge_get(parks, PARK_LOG_AFTER);
 }
 
-static bool
-is_interrupted(const struct track_work *work)
+/* The part's track that has its last event, of which there must be one. */
+static const struct part_track *
+last_source(const struct track_work *work)
 {
-	bool interrupted = false;
+	const struct part_track *last = work->sources.items[0].track;
 
 	array_each (source, &work->sources)
 		if (source->track->poll_log.count + source->track->park_log.count > 0)
-			interrupted = source->track->interrupted;
-	return interrupted;
+			last = source->track;
+	return last;
 }
 
 /* What was open when a track's events break off says nothing of a hang. */
@@ -173,8 +174,14 @@ replay(const struct finish *finish, struct scheduler *scheduler, struct merge *p
 			more_parks = finish_next(finish, parks);
 		}
 	}
-	if (time != NONE && is_interrupted(scheduler->work))
+	if (time != NONE && last_source(scheduler->work)->interrupted) {
 		break_off(scheduler, time, finish->trace->end);
+	} else if (time != NONE && last_source(scheduler->work)->drained) {
+		scheduler->work->is_buffered = true;
+		scheduler->poll_start = NONE; /* Its end is yet to be written. */
+		break_off(scheduler, MAX(time, last_source(scheduler->work)->drained),
+			  finish->trace->end);
+	}
 	if (next_loss < finish->losses.count)
 		close_all(scheduler, finish->losses.items[next_loss], SLICE_CUT);
 	close_all(scheduler, finish->trace->end, SLICE_OPEN);

@@ -33,7 +33,8 @@ struct track_work {
 	ARRAY(struct track_source) sources;
 	ARRAY(struct binding) bindings; /* A worker's at first; then moved to their threads. */
 	bool needed;
-	int64_t horizon; /* After this its events are missing; INT64_MAX if none are. */
+	int64_t horizon;  /* After this its events are missing; INT64_MAX if none are. */
+	bool is_buffered; /* They are missing only because the trace is live. */
 	struct table poll_waits, poll_samples; /* Columns to be joined to the polls. */
 };
 

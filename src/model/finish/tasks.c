@@ -175,6 +175,23 @@ follow(struct follower *follower)
 	}
 }
 
+static void
+tell_of_horizon(const struct finish *finish, int64_t horizon)
+{
+	struct trace *trace = finish->trace;
+	bool is_lost = false;
+
+	array_each (work, &finish->tracks)
+		is_lost |= work->horizon < trace->end && !work->is_buffered;
+	trace->lost_data |= is_lost;
+	array_push(
+		&trace->notices,
+		format_string(
+			"a worker's events after %s are %s, so later wake and spawn delays are unknown",
+			format_duration(horizon - trace_origin(trace)).text,
+			is_lost ? "missing" : "not written yet"));
+}
+
 void
 finish_tasks(struct finish *finish)
 {
@@ -194,13 +211,8 @@ finish_tasks(struct finish *finish)
 		merge_add(&follower.polls, &trace->tracks.items[number].polls);
 		table_init(&finish->tracks.items[number].poll_waits, POLL_SAMPLES - POLL_WAKE);
 	}
-	trace->lost_data |= follower.horizon < trace->end;
 	if (follower.horizon < trace->end)
-		array_push(
-			&trace->notices,
-			format_string(
-				"a worker's events after %s are missing, so later wake and spawn delays are unknown",
-				format_duration(follower.horizon - trace->start).text));
+		tell_of_horizon(finish, follower.horizon);
 	follow(&follower);
 	for (size_t number = 0; number < trace->tracks.count; number++)
 		table_seal(&finish->tracks.items[number].poll_waits);

@@ -19,6 +19,7 @@ struct butterfly_view {
 	function_id centre;
 	uint32_t bookmark;
 	int height;
+	struct map folds; /* Of the pane that it replaces, until they have been applied. */
 };
 
 static void *
@@ -95,6 +96,7 @@ find_centre(struct butterfly_view *view)
 		butterfly_init(&view->butterfly, view_profile(&view->base), view->centre);
 		butterfly_open_chain(&view->butterfly, WING_CALLERS);
 		butterfly_open_chain(&view->butterfly, WING_CALLEES);
+		butterfly_restore_folds(&view->butterfly, &view->folds);
 		show_node(view, WING_CALLEES);
 		list_centre(&pane->list);
 	}
@@ -148,6 +150,26 @@ has_headings(const struct pane *pane)
 	return pane->height > 4 + has_strip(pane) + has_code_marks(pane);
 }
 
+static bool
+inherit(struct pane *pane, const struct pane *old)
+{
+	const struct butterfly_view *was = (const struct butterfly_view *) old;
+
+	view_of(pane)->folds = map_copy(&was->folds);
+	if (old->list.count > 0)
+		butterfly_save_folds(&was->butterfly, &view_of(pane)->folds);
+	return false;
+}
+
+static uint64_t
+row_key(struct pane *pane, size_t row)
+{
+	const struct wing_node *node = node_at(view_of(pane), row);
+	const char *name = function_name(pane->session->trace, node->function);
+
+	return hash_mix(hash_bytes(name, strlen(name)), (uint64_t) node->depth * 2 + node->wing);
+}
+
 static void
 update(struct pane *pane)
 {
@@ -161,6 +183,8 @@ update(struct pane *pane)
 	else if (pane->height != view->height)
 		list_centre(&pane->list);
 	view->height = pane->height;
+	if (!pane_pending(pane, false))
+		map_free(&view->folds);
 	pane_choose(pane, view->centre);
 	if (view->centre && has_strip(pane) && view->base.calls.result && !view->base.calls.pending)
 		ask_activity(view);
@@ -171,6 +195,7 @@ free_view(struct pane *pane)
 {
 	butterfly_free(&view_of(pane)->butterfly);
 	array_free(&view_of(pane)->rows);
+	map_free(&view_of(pane)->folds);
 }
 
 static void
@@ -504,6 +529,8 @@ const struct pane_type butterfly_pane = {
 	.size = sizeof(struct butterfly_view),
 	.applies = trace_has_stacks,
 	.free = free_view,
+	.inherit = inherit,
+	.row_key = row_key,
 	.update = update,
 	.title = view_title,
 	.draw = draw,

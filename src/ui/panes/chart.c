@@ -177,6 +177,13 @@ place_columns(struct chart_view *view)
 		view->column++;
 }
 
+static bool
+inherit(struct pane *pane, const struct pane *old)
+{
+	view_of(pane)->same_widths = ((const struct chart_view *) old)->same_widths;
+	return false;
+}
+
 static void
 update(struct pane *pane)
 {
@@ -201,7 +208,8 @@ update(struct pane *pane)
 	if (!view->chart)
 		return;
 	place_columns(view);
-	if ((!pane_pending(pane, false) && pane_follow(pane)) || changed || !was_shown)
+	if (((!pane_pending(pane, false) && pane_follow(pane)) || changed || !was_shown) &&
+	    !pane->bearing.is_set)
 		show_opening(view);
 	if (!pane_pending(pane, false))
 		pane_choose(pane, function_of(view, cursor_call(view)));
@@ -432,6 +440,7 @@ const struct pane_type chart_pane = {
 	.size = sizeof(struct chart_view),
 	.applies = applies,
 	.free = free_view,
+	.inherit = inherit,
 	.update = update,
 	.title = title,
 	.draw = draw,

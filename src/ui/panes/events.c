@@ -115,6 +115,7 @@ init(struct pane *pane)
 	self->basis = selection_everything();
 	while (event_views[self->role].type != pane->type)
 		self->role++;
+	free(pane->session->state.event_group[self->role]);
 	pane->session->state.event_group[self->role] = copy_string(event_views[self->role].group);
 	pane->list.header = 1;
 }
@@ -221,6 +222,23 @@ take_result(struct events *self)
 	list_go(&pane->list, former_row(self));
 	measure_events(self);
 	plan_columns(self);
+}
+
+static bool
+inherit(struct pane *pane, const struct pane *old)
+{
+	struct events *self = (struct events *) pane;
+	const struct events *was = (const struct events *) old;
+	char **group = &pane->session->state.event_group[self->role];
+	uint64_t place = place_hash(&pane->session->state.selection);
+
+	free(*group);
+	*group = copy_string(old->session->state.event_group[self->role]);
+	self->order = was->order;
+	self->basis = selection_copy(&was->basis);
+	if (map_get(&was->visited, place))
+		map_put(&self->visited, place, 1);
+	return false;
 }
 
 static void
@@ -520,10 +538,11 @@ save(struct pane *pane, struct recipe *recipe)
 	{                                                                                        \
 		.name = (tab), .slot = SLOT_VIEWS, .groups = GROUP_LIST,                         \
 		.size = sizeof(struct events), .applies = (test), .init = init, .free = release, \
-		.update = update, .title = title, .draw = draw_events, .act = act, .save = save, \
-		.complete = complete, .hints = hints, .detail = events_detail,                   \
-		.details = events_details, .copy = events_copy, .symbol = events_symbol,         \
-		.topic = topic, .row_text = events_row_text, .filter = filter,                   \
+		.inherit = inherit, .update = update, .title = title, .draw = draw_events,       \
+		.act = act, .save = save, .complete = complete, .hints = hints,                  \
+		.detail = events_detail, .details = events_details, .copy = events_copy,         \
+		.symbol = events_symbol, .topic = topic, .row_text = events_row_text,            \
+		.filter = filter,                                                                \
 	}
 
 const struct pane_type events_pane = EVENTS_PANE("Events", has_general);

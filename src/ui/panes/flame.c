@@ -31,6 +31,16 @@ free_pane(struct pane *pane)
 }
 
 static void
+restore_zoom(struct flame_pane *self, node_id node)
+{
+	while (node_of(self, node)->depth > self->zoom_depth)
+		node = node_of(self, node)->parent;
+	if (node)
+		flame_zoom_to(self, flame_span_of(&self->flame, node));
+	self->zoom_depth = 0;
+}
+
+static void
 start_on_tree(struct flame_pane *self)
 {
 	struct tree *tree = self->origins.result ? self->tree.result : NULL;
@@ -47,6 +57,7 @@ start_on_tree(struct flame_pane *self)
 		return;
 	flame_refresh(self);
 	node = self->moved ? flame_find_path(self) : 0;
+	restore_zoom(self, node);
 	if (node)
 		flame_go_to_node(self, node);
 	else
@@ -54,6 +65,22 @@ start_on_tree(struct flame_pane *self)
 	if (!node && self->moved && chosen)
 		flame_go_to_function(self, chosen);
 	flame_show_branching(self);
+}
+
+static bool
+inherit(struct pane *pane, const struct pane *old)
+{
+	struct flame_pane *self = self_of(pane);
+	const struct flame_pane *was = (const struct flame_pane *) old;
+
+	self->unfolded = was->unfolded;
+	self->upward = was->upward;
+	self->moved = was->moved || was->place.zoom.end;
+	self->zoom_depth = was->place.zoom.end ? node_of(was, was->place.zoom.parent)->depth + 1
+					       : was->zoom_depth;
+	array_each (path, &was->path)
+		array_push(&self->path, *path);
+	return true;
 }
 
 static void
@@ -352,6 +379,7 @@ const struct pane_type flame_pane = {
 	.size = sizeof(struct flame_pane),
 	.applies = trace_has_stacks,
 	.free = free_pane,
+	.inherit = inherit,
 	.update = update,
 	.title = title,
 	.draw = draw,

@@ -22,8 +22,9 @@ struct flame_pane {
 	struct flame_place place, bookmark;
 	size_t box; /* The cursor's. */
 	ARRAY(uint64_t)
-	path;       /* The hashes of the cursor's node and its callers, innermost first. */
-	bool moved; /* The user has moved the cursor in this tree. */
+	path;                /* The hashes of the cursor's node and its callers, innermost first. */
+	bool moved;          /* The user has moved the cursor in this tree. */
+	uint32_t zoom_depth; /* That of the zoom in the pane that it replaces, or 0. */
 	int height;
 
 	struct flame_hits hits;

@@ -86,6 +86,13 @@ shown_order(const struct function_list *list, enum function_order order)
 	return order == ORDER_COST && !(list && list->has_costs) ? ORDER_SELF : order;
 }
 
+static bool
+inherit(struct pane *pane, const struct pane *old)
+{
+	view_of(pane)->order = ((const struct functions_view *) old)->order;
+	return old->list.cursor > 0 && old->session->state.function;
+}
+
 static void
 update(struct pane *pane)
 {
@@ -287,6 +294,7 @@ const struct pane_type functions_pane = {
 	.size = sizeof(struct functions_view),
 	.applies = trace_has_stacks,
 	.init = init,
+	.inherit = inherit,
 	.update = update,
 	.title = view_title,
 	.draw = draw,

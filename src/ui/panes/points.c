@@ -133,6 +133,25 @@ static void
 free_points(struct pane *pane)
 {
 	array_free(&((struct points *) pane)->lines);
+	map_free(&((struct points *) pane)->opened);
+}
+
+/* The same in any load of the trace. */
+static uint64_t
+point_key(const struct point *point)
+{
+	return hash_mix(hash_mix((uintptr_t) point->kind, (uint64_t) point->range.start),
+			(uint64_t) point->task);
+}
+
+/* How many lines an incident starts out with below its own. */
+static size_t
+lines_inherited(const struct points *self, const struct incident *incident)
+{
+	array_each (point, &incident->points)
+		if (self->opened.count > 0 && map_get(&self->opened, point_key(point)))
+			return incident->points.count;
+	return 0;
 }
 
 static void
@@ -143,13 +162,42 @@ start_on_listing(struct points *self)
 	size_t cursor = 0;
 
 	self->lines.count = 0;
-	for (size_t head = 0; listing && head < listing->list->rows.count; head++)
-		array_push(&self->lines, (struct points_line){ head, 0 });
+	for (size_t head = 0; listing && head < listing->list->rows.count; head++) {
+		size_t children =
+			listing->incidents
+				? lines_inherited(self, &listing->incidents->incidents.items[head])
+				: 0;
+
+		for (size_t child = 0; child <= children; child++)
+			array_push(&self->lines, (struct points_line){ head, child });
+	}
+	map_free(&self->opened);
 	list_set_count(&pane->list, self->lines.count);
 	for (size_t row = 0; self->anchor.kind && row < pane->list.count; row++)
 		if (point_compare(points_point(pane, row), &self->anchor, POINTS_BY_TIME) == 0)
 			cursor = row;
 	list_go(&pane->list, cursor);
+}
+
+static bool
+inherit(struct pane *pane, const struct pane *old)
+{
+	struct points *self = (struct points *) pane;
+	const struct points *was = (const struct points *) old;
+
+	self->choice = was->choice;
+	self->key = was->key;
+	self->visited = was->visited;
+	for (size_t row = 0; row < old->list.count; row++)
+		if (points_is_open(old, row))
+			map_put(&self->opened, point_key(points_point(old, row)), 1);
+	return false;
+}
+
+static uint64_t
+row_key(struct pane *pane, size_t row)
+{
+	return hash_mix(point_key(points_point(pane, row)), points_incident(pane, row) != NULL);
 }
 
 static void
@@ -421,6 +469,8 @@ const struct pane_type points_pane = {
 	.suits = suits,
 	.init = init,
 	.free = free_points,
+	.inherit = inherit,
+	.row_key = row_key,
 	.update = update,
 	.wanted_height = wanted_height,
 	.title = title,

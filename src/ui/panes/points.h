@@ -40,7 +40,8 @@ struct points {
 	ARRAY(struct points_line) lines;
 	uint64_t key;        /* Of all but the limit: while it holds, the list only grows. */
 	struct point anchor; /* Where the cursor was when the list began to grow; else no kind. */
-	bool visited;        /* A point of this list has been gone to. */
+	struct map opened; /* The leads of the incidents that were open in the pane it replaces. */
+	bool visited;      /* A point of this list has been gone to. */
 };
 
 /* NULL until there is one. */

@@ -204,6 +204,29 @@ update_list(struct spans *self, struct selection borrowed, bool switched)
 }
 
 /* Like the points, the spans are those of the scope, so going to one leaves the list alone. */
+static bool
+inherit(struct pane *pane, const struct pane *old)
+{
+	((struct spans *) pane)->order = ((const struct spans *) old)->order;
+	return false;
+}
+
+static uint64_t
+row_key(struct pane *pane, size_t row)
+{
+	const struct spans *self = (const struct spans *) pane;
+	const struct trace *trace = pane->session->trace;
+
+	if (shown_spans(self))
+		return (uint64_t) event_get(
+			trace, shown_spans(self)->events[self->band.first + row], EVENT_TIME);
+
+	const char *name =
+		shown_names(self) ? trace_text(trace, shown_names(self)->rows[row].name) : "";
+
+	return hash_bytes(name, strlen(name));
+}
+
 static void
 update(struct pane *pane)
 {
@@ -220,6 +243,7 @@ update(struct pane *pane)
 		update_list(self, borrowed, !was_listing);
 	else
 		update_names(self, &borrowed, was_listing);
+	pane->holds_trace = self->marking;
 }
 
 static void
@@ -474,6 +498,8 @@ const struct pane_type spans_pane = {
 	.groups = GROUP_LIST | GROUP_TIMELINE,
 	.size = sizeof(struct spans),
 	.applies = trace_has_spans,
+	.inherit = inherit,
+	.row_key = row_key,
 	.update = update,
 	.title = title,
 	.draw = draw_spans,

@@ -141,6 +141,18 @@ return_to_row(struct pane *pane, const struct task_row *wanted)
 }
 
 /* The selected task does not narrow the list, so that its neighbours are a key away. */
+static bool
+inherit(struct pane *pane, const struct pane *old)
+{
+	struct tasks_view *view = view_of(pane);
+	const struct tasks_view *was = (const struct tasks_view *) old;
+
+	view->sort = was->sort;
+	view->is_swapped = was->is_swapped;
+	view->site_key = was->site_key;
+	return false;
+}
+
 static void
 update(struct pane *pane)
 {
@@ -485,6 +497,7 @@ const struct pane_type tasks_pane = {
 	.groups = GROUP_LIST,
 	.size = sizeof(struct tasks_view),
 	.applies = trace_has_tasks,
+	.inherit = inherit,
 	.update = update,
 	.title = title,
 	.draw = draw,

@@ -23,6 +23,7 @@ struct tree_view {
 	uint64_t home;    /* The same, where show_opening() left it. */
 	uint64_t subject; /* A hash of which samples the tree is about, filters aside. */
 	int height;
+	bool keeps_closed;   /* The pane that it replaces had the heaviest path closed. */
 	function_id *turned; /* The cursor's path in the tree that `i` has asked for, or NULL. */
 	size_t turned_count;
 	string_id refuges[3]; /* The names of the cursor's function, its library and its parent. */
@@ -192,6 +193,21 @@ share_function(struct tree_view *view)
 	pane_choose(&view->pane, tree_node(view->outline.tree, cursor_node(view))->function);
 }
 
+static bool
+inherit(struct pane *pane, const struct pane *old)
+{
+	struct tree_view *view = view_of(pane);
+	const struct tree_view *was = (const struct tree_view *) old;
+
+	view->outline.folds = folds_copy(&was->outline.folds);
+	view->place = was->place;
+	view->home = was->home;
+	view->subject = was->subject;
+	view->height = was->height;
+	view->keeps_closed = was->keeps_closed || was->outline.folds.ignore_heaviest;
+	return true;
+}
+
 static void
 update(struct pane *pane)
 {
@@ -209,6 +225,11 @@ update(struct pane *pane)
 		forget_hits(view);
 		outline_show(&view->outline, view->origins.result ? view->tree.result : NULL,
 			     view->origins.result);
+		if (view->keeps_closed && has_rows(view)) {
+			view->keeps_closed = false;
+			view->outline.folds.ignore_heaviest = true;
+			outline_rebuild(&view->outline);
+		}
 		list_set_count(&pane->list, view->outline.rows.count);
 	}
 	if (!has_rows(view))
@@ -474,6 +495,7 @@ const struct pane_type tree_pane = {
 	.size = sizeof(struct tree_view),
 	.applies = trace_has_stacks,
 	.free = free_view,
+	.inherit = inherit,
 	.update = update,
 	.title = title,
 	.draw = draw,

@@ -157,6 +157,27 @@ release(struct pane *pane)
 	array_free(&self->lanes);
 }
 
+static bool
+inherit(struct pane *pane, const struct pane *old)
+{
+	struct workers *self = (struct workers *) pane;
+	const struct workers *was = (const struct workers *) old;
+
+	self->visual = was->visual;
+	self->anchor = was->anchor;
+	self->point_key = was->point_key;
+	return false;
+}
+
+static uint64_t
+row_key(struct pane *pane, size_t row)
+{
+	const struct lane *lane = &((struct workers *) pane)->lanes.items[row];
+	struct figure label = lane->kind->label(pane->session->trace, lane);
+
+	return hash_bytes(label.text, strlen(label.text));
+}
+
 static void
 update(struct pane *pane)
 {
@@ -321,13 +342,13 @@ symbol(struct pane *pane, struct buffer *out)
 }
 
 /* One pane under two names, since it is titled for what it shows. */
-#define TIMELINE_PANE                                                                          \
-	.slot = SLOT_TIMELINE, .groups = GROUP_TIMELINE, .size = sizeof(struct workers),       \
-	.init = init, .free = release, .update = update, .wanted_height = wanted_height,       \
-	.title = title, .draw = draw, .act = workers_act, .hints = hints, .detail = detail,    \
-	.details = details, .point = cursor_point, .symbol = symbol, .search = workers_search, \
-	.filter = workers_filter, .click = workers_click, .wheel = workers_wheel,              \
-	.save = workers_save
+#define TIMELINE_PANE                                                                            \
+	.slot = SLOT_TIMELINE, .groups = GROUP_TIMELINE, .size = sizeof(struct workers),         \
+	.init = init, .free = release, .inherit = inherit, .row_key = row_key, .update = update, \
+	.wanted_height = wanted_height, .title = title, .draw = draw, .act = workers_act,        \
+	.hints = hints, .detail = detail, .details = details, .point = cursor_point,             \
+	.symbol = symbol, .search = workers_search, .filter = workers_filter,                    \
+	.click = workers_click, .wheel = workers_wheel, .save = workers_save
 
 const struct pane_type workers_pane = { .name = "Workers", .applies = has_workers, TIMELINE_PANE };
 const struct pane_type threads_pane = { .name = "Threads", .applies = has_threads, TIMELINE_PANE };

@@ -80,7 +80,8 @@ draw_ticks(const struct session *session, const struct canvas *canvas, struct ra
 	struct range window = session->state.window;
 	int64_t length = window.end - window.start, step = 1;
 	bool wall = session->settings->time != TIME_RELATIVE && trace->anchors.count > 0;
-	int64_t shown = wall ? trace_wall_time(trace, window.start) : window.start - trace->start;
+	int64_t shown =
+		wall ? trace_wall_time(trace, window.start) : window.start - trace_origin(trace);
 	int opening = window_locate(window, canvas->width, marked.start);
 	int closing = window_locate(window, canvas->width, MAX(marked.start, marked.end - 1));
 
