@@ -318,6 +318,18 @@ has_whole_profiles(const struct follower *follower)
 	return false;
 }
 
+/* A recorder writes its clock and counters at once, and its threads' events much later. */
+static bool
+has_only_begun(const struct trace *trace)
+{
+	array_each (track, &trace->tracks)
+		if (track->polls.count > 0)
+			return false;
+	return trace->start == trace->end ||
+	       (trace->metrics.count == 0 && trace->files.count == 1 &&
+		is_unsealed(trace->files.items[0]));
+}
+
 static void
 explain_emptiness(const struct follower *follower, struct error *error)
 {
@@ -349,8 +361,9 @@ follower_load(struct follower *follower, struct follow_limits limits, struct pro
 		explain_emptiness(follower, error);
 		return NULL;
 	}
-	if (trace->start == trace->end) {
-		fail(error, "%s: no events have been written yet", trace->title);
+	if (has_only_begun(trace)) {
+		fail(error, "%s: its threads have written nothing yet, which may take 30 s",
+		     trace->title);
 		trace_release(trace);
 		return NULL;
 	}

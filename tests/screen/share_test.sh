@@ -16,7 +16,7 @@ mkdir "it's \$here"
 cp "$SAMPLE" "it's \$here/trace.7.bin.active"
 start 80x24 "it's \$here"
 keys '/write_invoice<Enter><Esc><Enter>'
-head -n 1 screen >header
+sed -n '1s/.*  //p' screen >header
 keys ':share<Enter>'
 day=$("$TRAWL" info "$SAMPLE" | grep -Eo '[0-9]{4}-[0-9]{2}-[0-9]{2}' | head -n 1)
 expect "^it's .here, $day [0-9:.]+ UTC, for 120 ms"
@@ -50,7 +50,7 @@ quit
 # The segment has been sealed meanwhile.
 mv "it's \$here/trace.7.bin.active" "it's \$here/trace.7.bin.gz"
 reopen 80x24 narrow
-expect_equal "$(head -n 1 screen)" "$(cat header)"
+expect_equal "$(sed -n '1s/.*  //p' screen)" "$(cat header)"
 quit
 
 # Names that would mean something to a shell or a terminal.
