@@ -306,7 +306,8 @@ update_lanes(struct workers *self)
 		hash_mix(point_key, (uint64_t) self->pane.list.height << 1 | is_zoomed(session));
 
 	key = hash_mix(key, (uintptr_t) self->metric);
-	key = hash_mix(key, selection_hash(&session->state.scope, SELECTION_RANGE));
+	key = hash_mix(key,
+		       selection_hash(&session->state.scope, SELECTION_RANGE | SELECTION_TRACKS));
 	key = hash_mix(key, session->state.scope.task != 0);
 	if (current_event(session))
 		key = hash_mix(key, event_type_of(session->trace, *current_event(session))->role);
