@@ -185,7 +185,7 @@ each_poll(struct lister *lister,
 	}
 }
 
-/* A task that is not polled is on no track. */
+/* A task that is not polled is on no track. What was only seen to end may be a worker's loop. */
 static void
 admit_the_living(struct lister *lister)
 {
@@ -197,7 +197,7 @@ admit_the_living(struct lister *lister)
 	    lister->range.start > lister->range.end)
 		return;
 	array_each (task, &trace->tasks)
-		if (task->spawned <= lister->range.end &&
+		if (task->site && task->spawned <= lister->range.end &&
 		    (task->ended == NONE || task->ended >= lister->range.start) &&
 		    is_selected(lister, task->id, task->site))
 			lister->rows[task - trace->tasks.items] = admit(lister, task);

@@ -113,16 +113,13 @@ row_at(struct pane *pane, size_t place)
 static bool
 lists_threads(struct pane *pane)
 {
-	const struct task_list *list = view_of(pane)->list.result;
-
-	return list && list->of_threads;
+	return pane->session->trace->runners.count > 0;
 }
 
 static enum task_grouping
 grouping_of(struct pane *pane)
 {
-	bool by_task =
-		pane->session->state.selection.site || pane->session->trace->runners.count > 0;
+	bool by_task = pane->session->state.selection.site || lists_threads(pane);
 
 	return by_task != view_of(pane)->is_swapped ? TASKS_BY_TASK : TASKS_BY_SITE;
 }
@@ -140,7 +137,6 @@ return_to_row(struct pane *pane, const struct task_row *wanted)
 	list_go(&pane->list, place < pane->list.count ? place : 0);
 }
 
-/* The selected task does not narrow the list, so that its neighbours are a key away. */
 static bool
 inherit(struct pane *pane, const struct pane *old)
 {
@@ -153,6 +149,7 @@ inherit(struct pane *pane, const struct pane *old)
 	return false;
 }
 
+/* The selected task or thread does not narrow the list, so that its neighbours are a key away. */
 static void
 update(struct pane *pane)
 {
@@ -161,6 +158,8 @@ update(struct pane *pane)
 	uint64_t site_key;
 
 	selection.task = 0;
+	if (lists_threads(pane))
+		selection.tracks.count = 0;
 	site_key = selection_hash(&selection, SELECTION_TASK);
 	view->is_swapped &= site_key == view->site_key;
 	view->site_key = site_key;
