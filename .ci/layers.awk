@@ -21,7 +21,7 @@ FNR == 1 {
 	if (level[included[2]] > level[folder])
 		refuse(folder "/ may not include " included[2] "/")
 	else if (included[2] == "formats" && folder != "formats" &&
-		 (folder != "ui" || included[3] != "load.h"))
+		 (folder != "ui" || included[3] !~ /^(load|follow)\.h$/))
 		refuse("only formats/ knows the formats")
 }
 

@@ -33,21 +33,4 @@ char *stem_of(const char *path);
 /* Whether the name is that of a segment which its recorder has not finished. */
 bool is_unsealed(const char *path);
 
-/* One process's directory, in a directory of them. */
-struct folder {
-	char *path;
-	int64_t written; /* When it or a file in it last changed, in seconds since 1970. */
-	uint64_t size;
-	size_t file_count;
-};
-
-struct folders {
-	struct folder *items;
-	size_t count, capacity;
-};
-
-/* Newest first. There are none unless `path` is a directory that holds only directories. */
-struct folders list_folders(const char *path);
-void folders_free(struct folders *folders);
-
 #endif

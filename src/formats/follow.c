@@ -28,9 +28,11 @@ check_path(const char *path, struct error *error)
 {
 	struct stat status;
 
-	if (strcmp(path, "-") != 0 && stat(path, &status) != 0)
+	if (strcmp(path, "-") == 0)
+		return fail(error, "standard input cannot be followed; name a file or a directory");
+	if (stat(path, &status) != 0)
 		return fail(error, "%s: %s", path, strerror(errno));
-	if (strcmp(path, "-") == 0 || !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+	if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
 		return fail(error, "%s: a pipe cannot be followed; name a file or a directory",
 			    path);
 	return true;

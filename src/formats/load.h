@@ -11,4 +11,21 @@
 struct trace *load_trace(const struct load_request *request, struct progress *progress,
 			 struct error *error);
 
+/* One process's directory, in a directory of them. */
+struct folder {
+	char *path;
+	int64_t written; /* When it or a file in it last changed, in seconds since 1970. */
+	uint64_t size;
+	size_t file_count;
+};
+
+struct folders {
+	struct folder *items;
+	size_t count, capacity;
+};
+
+/* Newest first. There are none unless `path` is a directory that holds only directories. */
+struct folders list_folders(const char *path);
+void folders_free(struct folders *folders);
+
 #endif

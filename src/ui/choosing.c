@@ -1,7 +1,7 @@
 #include "ui/choosing.h"
 
 #include "base/text.h"
-#include "formats/files.h"
+#include "formats/load.h"
 #include "ui/events.h"
 #include "ui/frame.h"
 
