@@ -59,7 +59,7 @@ const struct setting setting_table[] = {
 	  "merge in the deopts of functions with this share", NULL },
 	{ "burst-gap", SETTING_THRESHOLD, AT(burst_gap), "20ms",
 	  "count delays this near to each other as one burst", NULL },
-	{ "follow-window", SETTING_THRESHOLD, AT(follow_window), "5m",
+	{ "follow-window", SETTING_THRESHOLD, AT(follow_window), "300s",
 	  "keep this much recent time while following", NULL },
 	{ "own", SETTING_REGEX, AT(own), "", "regex for your own functions; empty to guess", NULL },
 	{ "time", SETTING_CHOICE, AT(time), "relative", "show times as relative, utc or local",
