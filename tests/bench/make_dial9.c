@@ -1,18 +1,37 @@
 /* Writes a synthetic dial9 trace of any size, with the schemas and layout of dial9 0.5.
  *
+ *	make_dial9 FILE EVENTS [NAME=NUMBER]...
+ *
+ *	workers=4	worker threads
+ *	tasks=256	requests in progress at a time
+ *	polls=N		polls of each task, in place of 2 to 10
+ *	rate=99		samples in a second of processor time
+ *	depth=N		frames added to each stack of a request, by recursion
+ *	functions=N	further functions, each in turn the leaf of a request's stack
+ *	files=N		FILE is a new folder of that many segments
+ *
+ *	One task polled ten million times	90000000 workers=1 tasks=1 polls=100000000
+ *	A million tasks				10000000 tasks=2000000
+ *	512 workers				10000000 workers=512 tasks=4096
+ *	Stacks 10,000 deep			1000000 depth=10000
+ *	A million functions			3000000 rate=100000 functions=1000000
+ *	A thousand small files			10000000 files=1000
+ *	Ten million samples			20500000 rate=210000, or make_firefox
+ *
  * It simulates a service in which each request is a task, polled a few times within a span that
  * has an id of its own. The same arguments always give the same bytes. What was planted is printed
  * as JSON, for a reader's totals to be checked against. */
 #include "dial9_wire.h"
+#include "shape.h"
 
 #include "base/units.h"
 
 #include <inttypes.h>
 #include <stdbool.h>
+#include <sys/stat.h>
 
 enum {
 	BATCH_BYTES = 1023 * 1024,
-	REQUESTS = 256, /* In progress at any time. */
 	SITES = 12,
 	RUNTIME_DEPTH = 40, /* The addresses that every stack begins with. */
 	HANDLER_DEPTH = 80, /* The most that follow them. */
@@ -25,7 +44,6 @@ enum {
 #define FIRST_ADDRESS UINT64_C(0x55d0c0de0000)
 #define START_TIME (86400 * SECOND)
 #define START_UNIX (1767225600 * SECOND)
-#define SAMPLE_INTERVAL (SECOND / 99)
 
 enum event {
 	POLL_START,
@@ -94,14 +112,20 @@ struct request {
 	char id[40], site[40];
 };
 
+struct shape {
+	uint64_t workers, tasks, polls, rate, depth, functions, files;
+};
+
 struct service {
+	struct shape shape;
 	FILE *stream;
 	uint64_t seed;
 	struct worker *workers;
-	size_t worker_count;
-	struct request requests[REQUESTS], *queue[REQUESTS];
+	struct request *requests, **queue;
 	size_t queue_start, queue_end;
 	struct batch sampler; /* The recorder's own thread. */
+	uint64_t *chain, leaves;
+	bool *sampled; /* By the number of an address: whether this segment needs its symbol. */
 	uint64_t next_metrics, next_flush, last_task, alive;
 	uint64_t events, polls, poll_time, samples[2];
 };
@@ -131,27 +155,50 @@ address(uint64_t number)
 	return FIRST_ADDRESS + number * 48;
 }
 
-/* Stacks share long prefixes and seldom branch, like real ones. With no request, it is idle. */
+static void
+add_frame(struct service *service, uint64_t **leaf, uint64_t number)
+{
+	*--*leaf = address(number);
+	service->sampled[number] = true;
+}
+
+static size_t
+most_frames(const struct shape *shape)
+{
+	return RUNTIME_DEPTH + HANDLER_DEPTH + shape->depth + 1;
+}
+
+/* Adds callees before `leaf`. Stacks share long prefixes and seldom branch, like real ones. */
+static void
+add_handler(struct service *service, uint64_t **leaf, const struct request *request)
+{
+	uint64_t depth = 20 + below(service, HANDLER_DEPTH - 19), path = request->task % SITES;
+
+	for (uint64_t i = 0; i < depth + service->shape.depth; i++) {
+		if (i < depth)
+			path = hash_mix(path, below(service, 60) == 0);
+		add_frame(service, leaf,
+			  RUNTIME_DEPTH + i % HANDLER_DEPTH * CALLEES + path % CALLEES);
+	}
+	if (service->shape.functions)
+		add_frame(service, leaf, ADDRESSES + service->leaves++ % service->shape.functions);
+}
+
+/* With no request, the worker is idle. */
 static void
 take_sample(struct service *service, const struct worker *worker, const struct request *request,
 	    bool off_cpu, uint64_t time)
 {
-	size_t depth = RUNTIME_DEPTH + (request ? 20 + below(service, HANDLER_DEPTH - 19) : 0);
-	uint64_t chain[RUNTIME_DEPTH + HANDLER_DEPTH], path = request ? request->task % SITES : 0;
+	uint64_t *end = service->chain + most_frames(&service->shape), *leaf = end;
 	struct batch *batch = &service->sampler;
 
-	for (size_t i = 0; i < depth; i++) {
-		uint64_t number = i;
-
-		if (i >= RUNTIME_DEPTH) {
-			path = hash_mix(path, below(service, 60) == 0);
-			number = RUNTIME_DEPTH + (i - RUNTIME_DEPTH) * CALLEES + path % CALLEES;
-		}
-		chain[depth - 1 - i] = address(number);
-	}
+	for (uint64_t number = 0; number < RUNTIME_DEPTH; number++)
+		add_frame(service, &leaf, number);
+	if (request)
+		add_handler(service, &leaf, request);
 
 	uint64_t name = off_cpu ? ABSENT : batch_string(batch, "tokio-rt-worker");
-	uint64_t stack = batch_stack(batch, chain, depth);
+	uint64_t stack = batch_stack(batch, leaf, (size_t) (end - leaf));
 
 	EMIT(service, batch, SAMPLE, time, NO_WORKER, FIRST_TID + worker->id, off_cpu, name, stack,
 	     worker->id);
@@ -166,7 +213,7 @@ spawn(struct service *service, struct worker *worker, struct request *request)
 	*request = (struct request){
 		.task = task,
 		.span = (task % 8192) << 40 | task,
-		.polls_left = 2 + below(service, 9),
+		.polls_left = service->shape.polls ? service->shape.polls : 2 + below(service, 9),
 	};
 	snprintf(request->id, sizeof(request->id), "req-%016" PRIx64 "%08" PRIx64, bits, task);
 	snprintf(request->site, sizeof(request->site), "src/routes.rs:%d:9",
@@ -180,7 +227,7 @@ spawn(struct service *service, struct worker *worker, struct request *request)
 static void
 drive(struct service *service, struct worker *worker)
 {
-	struct request *request = &service->requests[below(service, REQUESTS)];
+	struct request *request = &service->requests[below(service, service->shape.tasks)];
 
 	if (request->queued || request->idle_since >= worker->now)
 		return;
@@ -190,7 +237,7 @@ drive(struct service *service, struct worker *worker)
 	else
 		spawn(service, worker, request);
 	request->queued = true;
-	service->queue[service->queue_end++ % REQUESTS] = request;
+	service->queue[service->queue_end++ % service->shape.tasks] = request;
 }
 
 static void
@@ -216,7 +263,7 @@ work(struct service *service, struct worker *worker, const struct request *reque
 		take_sample(service, worker, request, true, worker->now + 5 * MICROSECOND);
 	} else {
 		for (; worker->next_sample < worker->cpu_time + length;
-		     worker->next_sample += SAMPLE_INTERVAL)
+		     worker->next_sample += SECOND / service->shape.rate)
 			take_sample(service, worker, request, false,
 				    worker->now + worker->next_sample - worker->cpu_time);
 		worker->cpu_time += length;
@@ -272,7 +319,7 @@ step(struct service *service)
 {
 	struct worker *worker = service->workers;
 
-	for (size_t i = 1; i < service->worker_count; i++)
+	for (size_t i = 1; i < service->shape.workers; i++)
 		if (service->workers[i].now < worker->now)
 			worker = &service->workers[i];
 	run_sampler(service, worker->now);
@@ -281,7 +328,8 @@ step(struct service *service)
 	if (service->queue_start == service->queue_end || below(service, 32) == 0)
 		park(service, worker);
 	else
-		poll_request(service, worker, service->queue[service->queue_start++ % REQUESTS]);
+		poll_request(service, worker,
+			     service->queue[service->queue_start++ % service->shape.tasks]);
 	if (worker->batch.bytes.size >= BATCH_BYTES)
 		batch_flush(&worker->batch, service->stream);
 }
@@ -307,53 +355,110 @@ write_symbol(struct service *service, uint64_t number, uint64_t depth)
 	free(file);
 }
 
+/* Two addresses in five have inlined frames, but none of the further functions. */
 static void
-write_trace(struct service *service, uint64_t events)
+write_symbols(struct service *service)
 {
-	static const char *const metadata[] = {
-		"service", "synthetic", "cpu.profile.frequency_hz", "99", NULL,
-	};
+	for (uint64_t number = 0; number < ADDRESSES + service->shape.functions; number++) {
+		if (!service->sampled[number])
+			continue;
+		service->sampled[number] = false;
+		write_symbol(service, number, 0);
+		for (uint64_t depth = 1; number < ADDRESSES && depth + 2 <= number % 5; depth++)
+			write_symbol(service, number, depth);
+	}
+}
 
-	EMIT(service, &service->sampler, METADATA, START_TIME, (uintptr_t) metadata);
-	EMIT(service, &service->sampler, CLOCK, START_TIME, START_UNIX);
+/* Runs the service until it has had `events` in all. */
+static bool
+write_segment(struct service *service, const char *path, uint64_t events)
+{
+	char rate[24];
+	const char *const metadata[] = {
+		"service", "synthetic", "cpu.profile.frequency_hz", rate, NULL,
+	};
+	uint64_t now = service->next_metrics;
+
+	if (!(service->stream = fopen(path, "wb")))
+		return false;
+	if (now > START_TIME)
+		now -= 10 * MILLISECOND;
+	snprintf(rate, sizeof(rate), "%" PRIu64, service->shape.rate);
+	EMIT(service, &service->sampler, METADATA, now, (uintptr_t) metadata);
+	EMIT(service, &service->sampler, CLOCK, now, START_UNIX + now - START_TIME);
 	while (service->events < events)
 		step(service);
-	for (size_t i = 0; i < service->worker_count; i++)
+	for (size_t i = 0; i < service->shape.workers; i++)
 		batch_flush(&service->workers[i].batch, service->stream);
-
-	/* Two addresses in five have inlined frames. */
-	for (uint64_t number = 0; number < ADDRESSES; number++)
-		for (uint64_t depth = 0; depth == 0 || depth + 2 <= number % 5; depth++)
-			write_symbol(service, number, depth);
+	write_symbols(service);
 	batch_flush(&service->sampler, service->stream);
+	return !ferror(service->stream) && fclose(service->stream) == 0;
+}
+
+static bool
+write_folder(struct service *service, const char *folder, uint64_t events)
+{
+	uint64_t files = service->shape.files;
+	bool written = mkdir(folder, 0777) == 0;
+
+	for (uint64_t i = 0; written && i < files; i++) {
+		char *path = format_string("%s/trace.%" PRIu64 ".bin", folder, i);
+
+		written = write_segment(service, path, events * (i + 1) / files);
+		free(path);
+	}
+	return written;
+}
+
+static bool
+write_trace(struct service *service, const char *path, uint64_t events)
+{
+	const struct shape *shape = &service->shape;
+
+	service->workers = allocate(shape->workers, sizeof(*service->workers));
+	service->requests = allocate(shape->tasks, sizeof(*service->requests));
+	service->queue = allocate(shape->tasks, sizeof(struct request *));
+	service->chain = allocate(most_frames(shape), sizeof(*service->chain));
+	service->sampled = allocate(ADDRESSES + shape->functions, sizeof(*service->sampled));
+	for (size_t i = 0; i < shape->workers; i++) {
+		/* The ids 254 and 255 are not workers'. */
+		service->workers[i].id = i < NO_WORKER - 1 ? i : i + 2;
+		service->workers[i].now = START_TIME + i + 1;
+	}
+	service->last_task = shape->workers + 2;
+
+	bool written = (shape->files ? write_folder : write_segment)(service, path, events);
+
+	free(service->workers);
+	free(service->requests);
+	free(service->queue);
+	free(service->chain);
+	free(service->sampled);
+	return written;
 }
 
 int
 main(int argc, char **argv)
 {
-	struct service service = { .next_metrics = START_TIME };
-	int64_t events, workers = 4;
+	struct service service = {
+		.shape = { .workers = 4, .tasks = 256, .rate = 99 },
+		.next_metrics = START_TIME,
+	};
+	struct shape *shape = &service.shape;
+	const struct shape_option options[] = {
+		{ "workers", &shape->workers }, { "tasks", &shape->tasks },
+		{ "polls", &shape->polls },     { "rate", &shape->rate },
+		{ "depth", &shape->depth },     { "functions", &shape->functions },
+		{ "files", &shape->files },     { NULL, NULL },
+	};
+	int64_t events;
 
-	if (argc < 3 || argc > 4 || !parse_count(argv[2], &events) ||
-	    (argc == 4 && !parse_count(argv[3], &workers)) || workers < 1 || workers > 100000) {
-		fprintf(stderr, "Usage: %s FILE EVENTS [WORKERS]\n", argv[0]);
+	if (argc < 3 || !parse_count(argv[2], &events) || !shape_parse(argv + 3, options) ||
+	    shape->rate > SECOND) {
+		fputs("usage: make_dial9 FILE EVENTS [NAME=NUMBER]...\n", stderr);
 		return 2;
 	}
-	if (!(service.stream = fopen(argv[1], "wb"))) {
-		perror(argv[1]);
-		return 1;
-	}
-	service.worker_count = (size_t) workers;
-	service.workers = allocate(service.worker_count, sizeof(*service.workers));
-	for (size_t i = 0; i < service.worker_count; i++) {
-		/* The ids 254 and 255 are not workers'. */
-		service.workers[i].id = i < NO_WORKER - 1 ? i : i + 2;
-		service.workers[i].now = START_TIME + i + 1;
-	}
-	service.last_task = service.worker_count + 2;
-	write_trace(&service, (uint64_t) events);
-	free(service.workers);
-	if (ferror(service.stream) || fclose(service.stream) != 0) {
+	if (!write_trace(&service, argv[1], (uint64_t) events)) {
 		perror(argv[1]);
 		return 1;
 	}

@@ -90,7 +90,7 @@ expect '^ w1 .*![=*v]+ task .* [=*v]+'
 quit
 
 # Too many workers to see: a third of the screen, and the worst point's worker among those in view.
-"$BUILD/tests/bench/make_dial9" many.bin 200000 500 >/dev/null
+"$BUILD/tests/bench/make_dial9" many.bin 200000 workers=500 >/dev/null
 run poi --json --kind long-poll --limit 1 many.bin
 worst=$(jq '.[0].worker' out)
 start 80x24 many.bin
