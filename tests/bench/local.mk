@@ -18,11 +18,21 @@ tests_bench_make_stacks_LDADD = $(CORE)
 
 EXTRA_DIST += tests/bench/README
 EXTRA_DIST += tests/bench/bench.py
+EXTRA_DIST += tests/bench/context.py
+EXTRA_DIST += tests/bench/growth.py
+EXTRA_DIST += tests/bench/inputs.py
 EXTRA_DIST += tests/bench/keys.py
+EXTRA_DIST += tests/bench/loading.py
+EXTRA_DIST += tests/bench/measure.py
+EXTRA_DIST += tests/bench/peers.py
+EXTRA_DIST += tests/bench/shapes.py
+EXTRA_DIST += tests/bench/verdicts.py
 EXTRA_DIST += tests/bench/profiler_cli.py
 EXTRA_DIST += tests/bench/make_pprof.py
 EXTRA_DIST += tests/bench/make_v8.py
+EXTRA_DIST += tests/bench/record_dial9.sh
 EXTRA_DIST += tests/bench/record_perf.py
+EXTRA_DIST += tests/bench/record_pprof.py
 EXTRA_DIST += tests/bench/dial9_viewer.js
 
 .PHONY: bench

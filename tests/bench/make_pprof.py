@@ -9,7 +9,7 @@ PERIOD = 10_000_000
 SITES = 4  # Of calls, in each function.
 
 
-def varint(value):
+def varint(value: int) -> bytes:
     out = bytearray()
     while value >= 0x80:
         out.append(value & 0x7F | 0x80)
@@ -17,26 +17,26 @@ def varint(value):
     return bytes(out) + bytes([value])
 
 
-def field(number, value):
+def field(number: int, value: int | bytes) -> bytes:
     if isinstance(value, int):
         return varint(number << 3) + varint(value)
     return varint(number << 3 | 2) + varint(len(value)) + value
 
 
-def message(number, *values):
+def message(number: int, *values: int | bytes | list[int] | list[bytes]) -> bytes:
     """Its fields are numbered from 1, and a list is a repeated one."""
     lists = (value if isinstance(value, list) else [value] for value in values)
     return field(number, b"".join(field(n, v) for n, vs in enumerate(lists, 1) for v in vs))
 
 
-def main():
+def main() -> None:
     path, count = sys.argv[1], int(sys.argv[2])
     chance, strings, functions = random.Random(1), {"": 0}, max(count // 8, 8)
 
-    def text(string):
+    def text(string: str) -> int:
         return strings.setdefault(string, len(strings))
 
-    def line(function, number):
+    def line(function: int, number: int) -> bytes:
         return field(1, function + 1) + field(2, number)
 
     out = [message(1, text("samples"), text("count")), message(1, text("cpu"), text("nanoseconds"))]

@@ -1,11 +1,14 @@
 #!/usr/bin/env python3
-"""make_v8.py FILE TICKS: records Node for about that many ticks, with every log but the listings.
+"""make_v8.py FILE TICKS [--cpu-prof]: records Node for about that many ticks.
+
+FILE is a log of everything but the listings, or with --cpu-prof a cpuprofile.
 
 The workload is made up, in the likeness of a compiler: thousands of functions visit a deep tree
-whose nodes have many shapes. The log is V8's own.
+whose nodes have many shapes. The recording is V8's own.
 """
 import json
 import random
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -14,7 +17,8 @@ from pathlib import Path
 from typing import Iterator
 
 FUNCTIONS, SHAPES, PROPERTIES, FILES = 6000, 150, 30, 40
-FLAGS = "--prof --prof-sampling-interval=200 --log-deopt --log-ic --log-maps"
+INTERVAL = 200  # In microseconds.
+FLAGS = f"--prof --prof-sampling-interval={INTERVAL} --log-deopt --log-ic --log-maps"
 DRIVER = """
 let seed = 1;
 const random = (limit) => (seed = (seed * 48271) % 2147483647) % limit;
@@ -74,11 +78,22 @@ def record(folder: Path, log: Path, ticks: int) -> None:
         raise subprocess.CalledProcessError(node.returncode, command)
 
 
+def profile(folder: Path, output: Path, ticks: int) -> None:
+    flags = ["--cpu-prof", f"--cpu-prof-interval={INTERVAL}", "--cpu-prof-name=profile"]
+    with subprocess.Popen(["node", *flags, str(write_workload(folder))], cwd=folder):
+        time.sleep(ticks * INTERVAL / 1e6)
+        (folder / "stop").touch()
+    shutil.move(folder / "profile", output)
+
+
 def main() -> None:
-    log = Path(sys.argv[1]).resolve()
+    output, ticks = Path(sys.argv[1]).resolve(), int(sys.argv[2])
     with tempfile.TemporaryDirectory() as folder:
-        record(Path(folder), log, int(sys.argv[2]))
-    with log.open("rb") as lines:
+        if sys.argv[3:] == ["--cpu-prof"]:
+            profile(Path(folder), output, ticks)
+            return
+        record(Path(folder), output, ticks)
+    with output.open("rb") as lines:
         print(json.dumps({"cpu": sum(line.startswith(b"tick,") for line in lines)}))
 
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Records a generated C program with the real perf: record_perf.py FILE SAMPLES.
 
-The program is left beside the recording, which needs it for names. Prints no totals.
+The program is left beside the recording, which needs it for names.
 """
 import random
 import subprocess
@@ -11,7 +11,7 @@ from pathlib import Path
 LEVELS = 26
 FUNCTIONS_IN_LEVEL = 60
 THREADS = 2
-PERIOD_NS = 25_000
+PERIOD_NS = 50_000  # At half this, a virtual machine loses many samples, whatever the buffer.
 
 PROLOGUE = """#include <pthread.h>
 #include <time.h>
@@ -65,7 +65,6 @@ def main() -> None:
     subprocess.run(["cc", *flags, "-o", program, source], check=True)
     record = ["perf", "record", "-q", "-N", "-g", "-e", "cpu-clock", "-c", str(PERIOD_NS)]
     subprocess.run([*record, "-o", recording, program], check=True)
-    print("{}")
 
 
 if __name__ == "__main__":
