@@ -132,6 +132,8 @@ elf_file_close(struct elf_file *file)
 		close(file->descriptor);
 		array_free(&file->segments);
 		array_free(&file->symbols);
+		elf_names_close(&file->names);
+		elf_names_close(&file->stub_names);
 		free(file->build_id);
 		free(file->path);
 		free(file);
@@ -181,9 +183,8 @@ elf_file_section(const struct elf_file *file, const char *name)
 /* As perf does, prefers a name that is not weak, then a global one, then few underscores, then a
  * long one. A name kept only for old programs, such as cfree@GLIBC_2.2.5 for free, comes last. */
 static uint32_t
-rank_alias(const GElf_Sym *symbol, const char *name)
+rank_alias(int binding, const char *name)
 {
-	int binding = GELF_ST_BIND(symbol->st_info);
 	uint32_t order = binding == STB_GLOBAL ? 0 : binding == STB_WEAK ? 2 : 1;
 
 	if (strchr(name, '@') && !strstr(name, "@@"))
@@ -199,13 +200,11 @@ compare_symbols(const void *left, const void *right)
 
 	if (a->address != b->address)
 		return COMPARE(a->address, b->address);
-	if (a->size != b->size)
-		return COMPARE(b->size, a->size);
-	return a->rank != b->rank ? COMPARE(a->rank, b->rank) : strcmp(a->name, b->name);
+	return a->size != b->size ? COMPARE(b->size, a->size) : COMPARE(b->is_stub, a->is_stub);
 }
 
-/* Drops aliases and inner labels. Assembly often gives no size: such a function runs up to the
- * next, unless the table is known to leave functions out. */
+/* Drops inner labels. Assembly often gives no size: such a function runs up to the next, unless the
+ * table is known to leave functions out. Of aliases, the last has the size that counts. */
 static void
 tidy_symbols(struct elf_file *file)
 {
@@ -214,40 +213,61 @@ tidy_symbols(struct elf_file *file)
 
 	array_sort(&file->symbols, compare_symbols);
 	array_each (symbol, &file->symbols) {
-		if (last && (symbol->address == last->address ||
-			     symbol->address + MAX(symbol->size, 1) <= last->address + last->size))
-			continue;
-		if (last && last->size == 0 && !file->is_stripped)
-			last->size = symbol->address - last->address;
+		if (last && compare_symbols(symbol, last) != 0) {
+			if (symbol->address == last->address ||
+			    symbol->address + MAX(symbol->size, 1) <= last->address + last->size)
+				continue;
+			if (last->size == 0 && !file->is_stripped)
+				last->size = symbol->address - last->address;
+		}
 		last = &file->symbols.items[kept++];
 		*last = *symbol;
 	}
 	file->symbols.count = kept;
 }
 
-/* Adds the functions in a table of the file or of its debug file. False if there is no such table.
- */
+/* False if `owner`, the file or its debug file, has no such table. libelf keeps what it reads for
+ * as long as the handle, hence one of its own. */
 static bool
-read_table(struct elf_file *file, Elf *elf, uint32_t table_type)
+visit_table(struct elf_file *file, const struct elf_file *owner, uint32_t table_type,
+	    elf_symbol_visitor *visit, void *context)
 {
+	Elf *elf = elf_begin(owner->descriptor, ELF_C_READ, NULL);
 	GElf_Shdr header = { 0 };
 	Elf_Data *data = elf_getdata(find_section(elf, table_type, &header), NULL);
+	bool is_found = data;
 	GElf_Sym symbol;
 
+	elf_names_open(&file->names, owner->descriptor, elf_getscn(elf, header.sh_link));
 	for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
 		int type = GELF_ST_TYPE(symbol.st_info);
 
-		if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol.st_shndx == SHN_UNDEF)
-			continue;
-
-		const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
-
-		if (name && *name)
-			array_push(&file->symbols,
-				   (struct elf_symbol){ symbol.st_value, symbol.st_size, name,
-							rank_alias(&symbol, name), false });
+		if ((type == STT_FUNC || type == STT_GNU_IFUNC) && symbol.st_shndx != SHN_UNDEF &&
+		    symbol.st_name && symbol.st_name < file->names.size)
+			visit(context,
+			      (struct elf_symbol){ symbol.st_value, symbol.st_size, symbol.st_name,
+						   GELF_ST_BIND(symbol.st_info), false });
 	}
-	return data;
+	elf_end(elf);
+	return is_found;
+}
+
+void
+elf_file_visit_symbols(struct elf_file *file, elf_symbol_visitor *visit, void *context)
+{
+	file->is_stripped =
+		!visit_table(file, file, SHT_SYMTAB, visit, context) &&
+		!(file->debug && visit_table(file, file->debug, SHT_SYMTAB, visit, context));
+	if (file->is_stripped)
+		visit_table(file, file, SHT_DYNSYM, visit, context);
+}
+
+static void
+add_symbol(void *context, struct elf_symbol symbol)
+{
+	struct elf_file *file = context;
+
+	array_push(&file->symbols, symbol);
 }
 
 void
@@ -255,11 +275,8 @@ elf_file_read_symbols(struct elf_file *file)
 {
 	if (file->symbols.count > 0 || file->is_stripped)
 		return;
-	file->is_stripped = !read_table(file, file->elf, SHT_SYMTAB) &&
-			    !(file->debug && read_table(file, file->debug->elf, SHT_SYMTAB));
-	if (file->is_stripped)
-		read_table(file, file->elf, SHT_DYNSYM);
 	add_plt_stubs(file);
+	elf_file_visit_symbols(file, add_symbol, file);
 	tidy_symbols(file);
 }
 
@@ -280,6 +297,31 @@ elf_file_symbol_at(const struct elf_file *file, uint64_t address)
 	if (low == 0 || address - symbols[low - 1].address >= symbols[low - 1].size)
 		return NULL;
 	return &symbols[low - 1];
+}
+
+char *
+elf_file_symbol_name(struct elf_file *file, const struct elf_symbol *symbol)
+{
+	/* As objdump calls a function that is chosen at run time. */
+	if (symbol->is_stub)
+		return copy_string(symbol->name ? elf_name(&file->stub_names, symbol->name)
+						: "*ABS*");
+
+	const struct elf_symbol *aliases = file->symbols.items;
+	uint32_t best_rank = UINT32_MAX;
+	char *best = copy_string("");
+
+	for (ptrdiff_t i = symbol - aliases; i >= 0 && aliases[i].address == symbol->address; i--) {
+		const char *name = elf_name(&file->names, aliases[i].name);
+		uint32_t rank = rank_alias(aliases[i].binding, name);
+
+		if (!*name || rank > best_rank || (rank == best_rank && strcmp(name, best) >= 0))
+			continue;
+		free(best);
+		best = copy_string(name);
+		best_rank = rank;
+	}
+	return best;
 }
 
 uint64_t

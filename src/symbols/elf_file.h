@@ -4,15 +4,16 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "symbols/elf_names.h"
 
 #include <libelf.h>
 #include <stdint.h>
 
 struct elf_symbol {
 	uint64_t address, size; /* As linked. */
-	const char *name;       /* Mangled. */
-	uint32_t rank;          /* Of several names for one function, the lowest is used. */
-	bool is_stub;           /* It only jumps to the function of that name. */
+	uint32_t name;          /* Its place in the file's `names`, or `stub_names`. */
+	uint8_t binding;
+	bool is_stub; /* It only jumps to the function of that name. */
 };
 
 /* Code that is loaded from the file. */
@@ -34,8 +35,9 @@ struct elf_file {
 	struct elf_file *debug; /* Set by locate_debug_file(), and closed with this one. */
 
 	/* Set by elf_file_read_symbols(). */
-	ARRAY(struct elf_symbol) symbols; /* The functions, by address. None is within another. */
+	ARRAY(struct elf_symbol) symbols; /* By address. Aliases apart, none is within another. */
 	bool is_stripped;                 /* They are only those that it exports. */
+	struct elf_names names, stub_names;
 };
 
 /* A descriptor, or -1. A trace chooses the path, and merely opening a device can have effects. */
@@ -58,11 +60,19 @@ Elf_Scn *elf_file_section(const struct elf_file *file, const char *name);
 /* The address that the code at an offset in the file was linked for, or 0. */
 uint64_t elf_file_address(const struct elf_file *file, uint64_t offset);
 
-/* Reads its own table, or its debug file's. A damaged one leaves no symbols. Does nothing the
- * second time. */
+/* Reads the functions in its own table, or its debug file's. A damaged one leaves none. Does
+ * nothing the second time. */
 void elf_file_read_symbols(struct elf_file *file);
+
+/* Visits those functions, without the stubs, in the table's order, in which their names are
+ * quickest to read. */
+typedef void elf_symbol_visitor(void *context, struct elf_symbol symbol);
+void elf_file_visit_symbols(struct elf_file *file, elf_symbol_visitor *visit, void *context);
 
 /* The function that holds the byte at a linked address, or NULL. */
 const struct elf_symbol *elf_file_symbol_at(const struct elf_file *file, uint64_t address);
+
+/* The best of that function's mangled names, for the caller to free. It may be empty. */
+char *elf_file_symbol_name(struct elf_file *file, const struct elf_symbol *symbol);
 
 #endif

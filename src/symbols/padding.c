@@ -55,10 +55,16 @@ is_padding(const struct elf_file *file, Dwarf_CFI *rules, uint64_t address)
 bool
 hits_padding(const struct elf_file *file, const uint64_t *linked, size_t count)
 {
-	Dwarf_CFI *rules = dwarf_getcfi_elf(file->elf);
+	size_t first = 0;
+
+	/* The rules can be megabytes, and only an address with no symbol needs them. */
+	while (first < count && elf_file_symbol_at(file, linked[first]))
+		first++;
+
+	Dwarf_CFI *rules = first < count ? dwarf_getcfi_elf(file->elf) : NULL;
 	bool is_hit = false;
 
-	for (size_t i = 0; i < count && !is_hit; i++)
+	for (size_t i = first; i < count && !is_hit; i++)
 		is_hit = is_padding(file, rules, linked[i]);
 	dwarf_cfi_end(rules);
 	return is_hit;

@@ -14,12 +14,12 @@ enum {
 
 /* What the dynamic linker will put in each slot of the offset table. */
 struct slots {
-	ARRAY(const char *) names;
+	ARRAY(uint32_t) names;
 	struct map places; /* From a slot's address to its place in `names`, plus one. */
 };
 
 static void
-read_slots(struct slots *slots, const struct elf_file *file, const char *name)
+read_slots(struct slots *slots, struct elf_file *file, const char *name)
 {
 	Elf_Scn *section = elf_file_section(file, name);
 	GElf_Shdr header, table;
@@ -30,25 +30,28 @@ read_slots(struct slots *slots, const struct elf_file *file, const char *name)
 	    !gelf_getshdr(elf_getscn(file->elf, header.sh_link), &table))
 		return;
 
-	Elf_Data *entries = elf_getdata(section, NULL);
-	Elf_Data *symbols = elf_getdata(elf_getscn(file->elf, header.sh_link), NULL);
+	/* libelf keeps what it reads for as long as the handle. */
+	Elf *elf = elf_begin(file->descriptor, ELF_C_READ, NULL);
+	Elf_Data *entries = elf_getdata(elf_getscn(elf, elf_ndxscn(section)), NULL);
+	Elf_Data *symbols = elf_getdata(elf_getscn(elf, header.sh_link), NULL);
 
+	if (file->stub_names.size == 0)
+		elf_names_open(&file->stub_names, file->descriptor, elf_getscn(elf, table.sh_link));
 	for (int i = 0; gelf_getrela(entries, i, &entry); i++) {
 		int number = (int) GELF_R_SYM(entry.r_info);
-		const char *callee = number && gelf_getsym(symbols, number, &symbol)
-					     ? elf_strptr(file->elf, table.sh_link, symbol.st_name)
-					     : NULL;
+		uint32_t callee =
+			number && gelf_getsym(symbols, number, &symbol) ? symbol.st_name : 0;
 
 		if (!callee && strcmp(name, ".rela.plt") != 0)
 			continue;
-		/* As objdump calls a function that is chosen at run time. */
-		array_push(&slots->names, callee ? callee : "*ABS*");
+		array_push(&slots->names, callee);
 		map_put(&slots->places, entry.r_offset, slots->names.count);
 	}
+	elf_end(elf);
 }
 
 static void
-add_stub(struct elf_file *file, uint64_t address, uint64_t size, const char *name)
+add_stub(struct elf_file *file, uint64_t address, uint64_t size, uint32_t name)
 {
 	array_push(&file->symbols, (struct elf_symbol){ address, size, name, .is_stub = true });
 }

@@ -34,33 +34,47 @@ struct namer {
 	ARRAY(struct job) jobs;
 };
 
-static bool
-agrees_with_landmarks(const struct elf_file *file, const struct part *part)
+/* A comparison of where a part's landmarks were with where a file has them. */
+struct survey {
+	struct elf_file *file;
+	const struct part *part;
+	struct map addresses; /* By the landmark's name. */
+	uint64_t shift;
+	bool has_shift, agrees;
+};
+
+static void
+survey_symbol(void *context, struct elf_symbol symbol)
 {
-	struct map addresses = { 0 };
-	uint64_t shift = 0;
-	bool has_shift = false, agrees = true;
+	struct survey *survey = context;
+	string_id name =
+		strings_find(&survey->part->strings, elf_name(&survey->file->names, symbol.name));
+	uint64_t address = map_get(&survey->addresses, name);
+
+	if (!address)
+		return;
+	survey->agrees &= !survey->has_shift || address - symbol.address == survey->shift;
+	survey->shift = address - symbol.address;
+	survey->has_shift = true;
+}
+
+static bool
+agrees_with_landmarks(struct elf_file *file, const struct part *part)
+{
+	struct survey survey = { .file = file, .part = part, .agrees = true };
 
 	if (part->landmarks.count == 0)
 		return true;
 	array_each (landmark, &part->landmarks)
 		if (landmark->symbol && landmark->address)
-			map_put(&addresses, landmark->symbol, landmark->address);
-	array_each (symbol, &file->symbols) {
-		uint64_t address = map_get(&addresses, strings_find(&part->strings, symbol->name));
-
-		if (!address || symbol->is_stub)
-			continue;
-		agrees &= !has_shift || address - symbol->address == shift;
-		shift = address - symbol->address;
-		has_shift = true;
-	}
-	map_free(&addresses);
-	return agrees;
+			map_put(&survey.addresses, landmark->symbol, landmark->address);
+	elf_file_visit_symbols(file, survey_symbol, &survey);
+	map_free(&survey.addresses);
+	return survey.agrees;
 }
 
 static void
-name_from_table(struct answers *answers, const struct elf_file *file, const uint64_t *linked)
+name_from_table(struct answers *answers, struct elf_file *file, const uint64_t *linked)
 {
 	const struct elf_symbol *last = NULL;
 	string_id name = 0;
@@ -68,9 +82,13 @@ name_from_table(struct answers *answers, const struct elf_file *file, const uint
 	for (size_t i = 0; i < answers->addresses.count; i++) {
 		const struct elf_symbol *symbol = elf_file_symbol_at(file, linked[i]);
 
-		if (symbol && symbol != last)
-			name = add_demangled(&answers->strings, symbol->name,
+		if (symbol && symbol != last) {
+			char *mangled = elf_file_symbol_name(file, symbol);
+
+			name = add_demangled(&answers->strings, mangled,
 					     symbol->is_stub ? "@plt" : "");
+			free(mangled);
+		}
 		if (symbol && name)
 			answers_name(answers, &answers->addresses.items[i], name);
 		last = symbol;
@@ -88,7 +106,7 @@ misses_functions(const struct answers *answers, const struct elf_file *file)
 }
 
 static void
-judge(struct job *job, const struct elf_file *file, const uint64_t *linked)
+judge(struct job *job, struct elf_file *file, const uint64_t *linked)
 {
 	bool is_proof = is_proven(file, &job->needs->identity);
 	bool is_refuted = !is_proof && (misses_functions(&job->answers, file) ||
@@ -154,6 +172,7 @@ name_file(const struct namer *namer, struct job *job, struct error *error)
 	elf_file_read_symbols(file);
 	name_from_table(answers, file, linked);
 	judge(job, file, linked);
+	array_free(&file->symbols); /* Room for the DWARF. */
 	if (!namer->options.skips_dwarf)
 		add_inlines(answers, linked, file, namer->options.symfs, namer->progress);
 	elf_file_close(file);
