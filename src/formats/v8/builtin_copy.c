@@ -35,7 +35,6 @@ v8_original_builtin(struct v8_log *log, uint64_t address)
 	if (!builtins->code_range || offset >= size ||
 	    !code_map_find(&log->code_map, builtins->start + offset))
 		return address;
-	builtins->guesses++;
 	return builtins->start + offset;
 }
 

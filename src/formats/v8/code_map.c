@@ -67,6 +67,7 @@ code_map_remove(struct code_map *map, uint32_t code)
 	}
 	*link = low ? low : high;
 	ranges[code].size = 0;
+	map->changes++;
 }
 
 static void
@@ -108,4 +109,5 @@ code_map_put(struct code_map *map, uint32_t code, uint64_t start, uint32_t size)
 	}
 	ranges[code] = (struct code_range){ .start = start, .size = size };
 	insert(map, code);
+	map->changes++;
 }

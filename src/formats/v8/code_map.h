@@ -17,6 +17,7 @@ struct code_range {
 struct code_map {
 	ARRAY(struct code_range) ranges; /* By the code's number. */
 	uint32_t root;
+	uint64_t changes;
 };
 
 /* Puts code that is not in the map there, and removes all that it overlaps. */

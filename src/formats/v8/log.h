@@ -88,9 +88,12 @@ struct v8_timer {
 /* One frame of a tick. */
 struct v8_step {
 	uint64_t address;
-	uint64_t start; /* Where the code was then. */
-	uint32_t code;
+	/* The step holds while this does: where its code starts, or, if it has no code or is a
+	 * guess, the count of changes to the maps of code and libraries. */
+	uint64_t proviso;
+	uint32_t code, offset;
 	frame_id frame; /* 0 if the address is unknown. */
+	bool is_leaf, is_guess;
 };
 
 enum {
@@ -103,9 +106,14 @@ struct v8_ticks {
 	int64_t last_time;
 	ARRAY(int64_t) gaps;
 	uint64_t overflows, truncated;
-	ARRAY(struct v8_step) steps; /* Of this tick, leaf first. */
-	ARRAY(struct stack) path;    /* Of the last, root first; `parent` is the stack so far. */
-	struct v8_step *remembered;  /* Return addresses, by their hash. */
+	struct v8_step *remembered; /* By their addresses' hash. */
+
+	/* The latest tick, root first. The next shares most of it, which then needs no work. */
+	ARRAY(struct v8_step) steps;
+	ARRAY(struct stack) path; /* `parent` is the stack so far. */
+	ARRAY(size_t) tails;      /* For each caller, the size of the text from its address on. */
+	struct buffer text;       /* Of the callers; empty if they cannot be used again. */
+	uint64_t changes;
 };
 
 struct v8_log {

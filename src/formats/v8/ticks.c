@@ -1,4 +1,5 @@
 /* The profiler's samples, and the libraries that their native addresses are in. */
+#include "base/bytes.h"
 #include "formats/v8/log.h"
 
 enum {
@@ -62,27 +63,41 @@ native_frame(struct v8_log *log, uint64_t address)
 							       .library = library->path });
 }
 
-static uint32_t
-offset_of(const struct v8_log *log, const struct v8_step *step, bool is_leaf)
+static uint64_t
+count_changes(const struct v8_log *log)
 {
-	return is_leaf ? (uint32_t) (step->address - step->start)
-		       : v8_call_offset(log, step->code, step->address);
+	return log->code_map.changes + log->library_map.changes;
+}
+
+static uint64_t
+proviso_of(const struct v8_log *log, const struct v8_step *step)
+{
+	if (!step->code || step->is_guess)
+		return count_changes(log);
+
+	const struct code_range *range = &log->code_map.ranges.items[step->code];
+
+	return range->size ? range->start : UINT64_MAX;
 }
 
 static struct v8_step
-resolve(struct v8_log *log, uint64_t address, bool is_leaf)
+look_up(struct v8_log *log, uint64_t address, bool is_leaf)
 {
-	address = v8_original_builtin(log, address);
-
+	uint64_t original = v8_original_builtin(log, address);
 	struct v8_step step = { .address = address,
-				.code = code_map_find(&log->code_map, address) };
+				.code = code_map_find(&log->code_map, original),
+				.is_leaf = is_leaf,
+				.is_guess = original != address };
 
 	if (step.code) {
-		step.start = log->code_map.ranges.items[step.code].start;
-		step.frame = v8_frame_at(log, step.code, offset_of(log, &step, is_leaf));
+		step.offset = is_leaf ? (uint32_t) (original -
+						    log->code_map.ranges.items[step.code].start)
+				      : v8_call_offset(log, step.code, original);
+		step.frame = v8_frame_at(log, step.code, step.offset);
 	} else {
 		step.frame = native_frame(log, address);
 	}
+	step.proviso = proviso_of(log, &step);
 	return step;
 }
 
@@ -92,16 +107,15 @@ remembered_step(struct v8_log *log, uint64_t address)
 	return &log->ticks.remembered[hash_mix(0, address) % REMEMBERED_STEPS];
 }
 
-/* Most return addresses recur, and mean the same for as long as their code stays put. */
+/* Most addresses recur. */
 static struct v8_step
-resolve_caller(struct v8_log *log, uint64_t address)
+resolve(struct v8_log *log, uint64_t address, bool is_leaf)
 {
 	struct v8_step *step = remembered_step(log, address);
-	const struct code_range *ranges = log->code_map.ranges.items;
 
-	if (step->address != address || !step->code || !ranges[step->code].size ||
-	    ranges[step->code].start != step->start)
-		*step = resolve(log, address, false);
+	if (step->address != address || step->is_leaf != is_leaf ||
+	    step->proviso != proviso_of(log, step))
+		*step = look_up(log, address, is_leaf);
 	return *step;
 }
 
@@ -111,28 +125,75 @@ is_script(const struct v8_log *log, const struct v8_step *step)
 	return log->codes.items[step->code].function;
 }
 
-/* Returns how many there were. All are fetched from memory together, before any is resolved. */
+/* How many bytes both end with, in whole words. */
 static size_t
+common_tail(struct line text, const struct buffer *other)
+{
+	size_t most = MIN(line_size(text), other->size), size = 0;
+
+	while (size + 8 <= most &&
+	       load_u64(text.end - size - 8) == load_u64(other->bytes + other->size - size - 8))
+		size += 8;
+	return size;
+}
+
+/* Keeps the latest tick's callers as far as `text` has the same. Returns the size of their text. */
+static size_t
+keep_common_callers(struct v8_log *log, struct line text)
+{
+	struct v8_ticks *ticks = &log->ticks;
+	size_t common = ticks->changes == count_changes(log) ? common_tail(text, &ticks->text) : 0;
+
+	while (ticks->tails.count > 0 && *array_last(&ticks->tails) >= common)
+		ticks->tails.count--;
+	ticks->steps.count = ticks->tails.count;
+	ticks->changes = count_changes(log);
+	buffer_truncate(&ticks->text, 0);
+	buffer_append(&ticks->text, text.at, line_size(text));
+	return ticks->tails.count > 0 ? *array_last(&ticks->tails) : 0;
+}
+
+/* Turns round the callers from `first` on, which have only their addresses, and resolves them. */
+static void
+resolve_callers(struct v8_log *log, size_t first)
+{
+	struct v8_step *steps = log->ticks.steps.items;
+	size_t *tails = log->ticks.tails.items;
+
+	for (size_t low = first, high = log->ticks.tails.count; low < high--; low++) {
+		uint64_t outer = steps[high].address;
+		size_t tail = tails[high];
+
+		steps[high] = resolve(log, steps[low].address, false);
+		tails[high] = tails[low];
+		steps[low] = resolve(log, outer, false);
+		tails[low] = tail;
+	}
+}
+
+/* All are fetched from memory together, before any is resolved. */
+static void
 take_callers(struct v8_log *log, struct fields *fields, uint64_t base)
 {
 	struct v8_ticks *ticks = &log->ticks;
-	size_t first = ticks->steps.count;
+	size_t kept = keep_common_callers(log, fields->rest), first = ticks->steps.count;
+	bool any_relative = false;
 
-	while (!fields->ended) {
-		uint64_t address;
+	while (!fields->ended && (kept == 0 || line_size(fields->rest) > kept)) {
+		array_push(&ticks->tails, line_size(fields->rest));
 
-		if (scan_prefix(&fields->rest, "+"))
-			address = base += take_address(fields);
-		else if (scan_prefix(&fields->rest, "-"))
-			address = base -= take_address(fields);
-		else
-			address = take_address(fields);
+		int sign = scan_prefix(&fields->rest, "+") ? 1 : -scan_prefix(&fields->rest, "-");
+		uint64_t address = take_address(fields);
+
+		if (sign != 0)
+			address = base += (uint64_t) sign * address;
+		any_relative |= sign != 0;
 		__builtin_prefetch(remembered_step(log, address));
 		array_push(&ticks->steps, (struct v8_step){ .address = address });
 	}
-	for (size_t i = first; i < ticks->steps.count; i++)
-		ticks->steps.items[i] = resolve_caller(log, ticks->steps.items[i].address);
-	return ticks->steps.count - first;
+	if (any_relative || fields->problem)
+		buffer_truncate(&ticks->text, 0);
+	resolve_callers(log, first);
 }
 
 static frame_id
@@ -164,49 +225,55 @@ root_frame(struct v8_log *log, const struct sample *sample, size_t callers)
 	return label_frame(log, names->program, names->other_category, 0);
 }
 
-/* Ticks in a row share most of their stacks, which then need no looking up. */
-static stack_id
-build_stack(struct v8_log *log)
+/* Adds a frame to the `depth` that the path has so far, and returns the new depth. */
+static inline size_t
+extend_path(struct v8_log *log, size_t depth, frame_id frame)
 {
 	struct v8_ticks *ticks = &log->ticks;
-	stack_id stack = 0;
-	size_t depth = 0;
 
-	for (size_t i = ticks->steps.count; i-- > 0;) {
-		frame_id frame = ticks->steps.items[i].frame;
+	if (frame && (depth == ticks->path.count || ticks->path.items[depth].frame != frame)) {
+		stack_id parent = depth > 0 ? ticks->path.items[depth - 1].parent : 0;
 
-		if (!frame)
-			continue;
-		if (depth == ticks->path.count || ticks->path.items[depth].frame != frame) {
-			ticks->path.count = depth;
-			array_push(&ticks->path,
-				   (struct stack){ stacks_push(&log->part->stacks, stack, frame),
-						   frame });
-		}
-		stack = ticks->path.items[depth++].parent;
+		ticks->path.count = depth;
+		array_push(&ticks->path,
+			   (struct stack){ stacks_push(&log->part->stacks, parent, frame), frame });
 	}
-	return stack;
+	return depth + (frame != 0);
+}
+
+static stack_id
+build_stack(struct v8_log *log, const struct sample *sample, size_t callers)
+{
+	struct v8_ticks *ticks = &log->ticks;
+	struct v8_step *leaf = array_last(&ticks->steps);
+	size_t depth = extend_path(log, 0, root_frame(log, sample, callers));
+
+	if (sample->idle && !sample->code)
+		return ticks->path.items[0].parent;
+	if (!leaf->frame)
+		leaf->frame = label_frame(log, v8_word(log, "(unknown)"), 0, 0);
+	array_each (step, &ticks->steps) {
+		depth = extend_path(log, depth, step->frame);
+		log->builtins.guesses += step->is_guess;
+	}
+	return ticks->path.items[depth - 1].parent;
 }
 
 static void
-add_tick(struct v8_log *log, struct sample *sample, size_t callers)
+add_tick(struct v8_log *log, struct sample *sample)
 {
 	struct v8_ticks *ticks = &log->ticks;
-	struct v8_step *leaf = ticks->steps.items;
+	size_t callers = ticks->tails.count;
 
-	array_each (step, &ticks->steps) {
-		if (!is_script(log, step))
-			continue;
-		sample->code = step->code;
-		sample->offset = offset_of(log, step, step == leaf) * 2 + (step != leaf);
-		break;
+	for (size_t i = ticks->steps.count; i-- > 0 && !sample->code;) {
+		const struct v8_step *step = &ticks->steps.items[i];
+
+		if (is_script(log, step)) {
+			sample->code = step->code;
+			sample->offset = step->offset * 2 + !step->is_leaf;
+		}
 	}
-	if (sample->idle && !sample->code)
-		ticks->steps.count = 0;
-	else if (!leaf->frame)
-		leaf->frame = label_frame(log, v8_word(log, "(unknown)"), 0, 0);
-	array_push(&ticks->steps, (struct v8_step){ .frame = root_frame(log, sample, callers) });
-	sample->stack = build_stack(log);
+	sample->stack = build_stack(log, sample, callers);
 	part_add_sample(log->part, ticks->metric, sample);
 	ticks->truncated += callers >= MOST_FRAMES;
 	array_push(&ticks->gaps, sample->time - ticks->last_time);
@@ -229,22 +296,20 @@ v8_read_tick(struct v8_log *log, struct fields *fields)
 	if (overflowed)
 		take_text(fields);
 	leaf = is_external ? other : leaf;
-	log->ticks.steps.count = 0;
-	array_push(&log->ticks.steps, resolve(log, leaf, true));
+	__builtin_prefetch(remembered_step(log, leaf));
+	take_callers(log, fields, leaf);
+	if (!v8_accept(log, fields, sample.time))
+		return;
 	/* The top of the stack may be the return address of code that has no frame. */
 	if (!is_external && other) {
-		struct v8_step top = resolve_caller(log, other);
+		struct v8_step top = resolve(log, other, false);
 
 		if (is_script(log, &top))
 			array_push(&log->ticks.steps, top);
 	}
-
-	size_t callers = take_callers(log, fields, leaf);
-
-	if (!v8_accept(log, fields, sample.time))
-		return;
+	array_push(&log->ticks.steps, resolve(log, leaf, true));
 	log->ticks.overflows += overflowed;
-	add_tick(log, &sample, callers);
+	add_tick(log, &sample);
 }
 
 static int

@@ -249,12 +249,14 @@ log_free(struct v8_log *log)
 		log->timers.items,          log->ticks.gaps.items,
 		log->ticks.steps.items,     log->ticks.path.items,
 		log->ticks.remembered,      log->places,
+		log->ticks.tails.items,
 	};
 
 	for (size_t i = 0; i < COUNT_OF(blocks); i++)
 		free(blocks[i]);
 	buffer_free(&log->unescaped);
 	buffer_free(&log->text);
+	buffer_free(&log->ticks.text);
 	strings_free(&log->titles);
 	map_free(&log->function_addresses);
 	map_free(&log->script_ids);
