@@ -194,25 +194,6 @@ take_digits(const char *at, const char *end, struct decimal *number, bool after_
 	return at;
 }
 
-/* Most numbers are a few digits and nothing else. */
-static inline bool
-parse_natural(const struct json_token *token, uint64_t *value)
-{
-	uint64_t digits = 0;
-
-	if (token->size == 0 || token->size > 15)
-		return false;
-	for (uint32_t i = 0; i < token->size; i++) {
-		unsigned digit = (unsigned) token->text[i] - '0';
-
-		if (digit > 9)
-			return false;
-		digits = digits * 10 + digit;
-	}
-	*value = digits;
-	return true;
-}
-
 static inline bool
 parse_decimal(const struct json_token *token, struct decimal *number)
 {
@@ -265,7 +246,7 @@ json_to_scaled(const struct json_token *token, int power, int64_t *value)
 {
 	struct decimal number = { 0 };
 
-	if (!parse_natural(token, &number.digits) && !parse_decimal(token, &number))
+	if (!json_to_natural(token, &number.digits) && !parse_decimal(token, &number))
 		return false;
 	number.power += power;
 
@@ -289,7 +270,7 @@ json_to_double(const struct json_token *token, double *value)
 {
 	struct decimal number;
 
-	if (parse_natural(token, &number.digits)) {
+	if (json_to_natural(token, &number.digits)) {
 		*value = (double) (int64_t) number.digits;
 		return true;
 	}

@@ -158,4 +158,24 @@ void json_capture(struct json_reader *json, struct buffer *buffer);
 bool json_to_scaled(const struct json_token *token, int power, int64_t *value);
 bool json_to_double(const struct json_token *token, double *value);
 
+/* The quick way for most numbers. False unless the token is up to fifteen digits and nothing else.
+ */
+static inline bool
+json_to_natural(const struct json_token *token, uint64_t *value)
+{
+	uint64_t digits = 0;
+
+	if (token->size == 0 || token->size > 15)
+		return false;
+	for (uint32_t i = 0; i < token->size; i++) {
+		unsigned digit = (unsigned) token->text[i] - '0';
+
+		if (digit > 9)
+			return false;
+		digits = digits * 10 + digit;
+	}
+	*value = digits;
+	return true;
+}
+
 #endif

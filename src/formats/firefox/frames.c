@@ -313,21 +313,62 @@ link_gecko_frames(struct linker *linker, struct value table)
 	}
 }
 
+/* A row of a stack table, as written. */
+struct stack_row {
+	size_t frame, parent; /* Either may be NO_ROW. */
+};
+
 /* A parent must come before its children, which also rules out cycles. */
-static struct linked_stack
-parent_of(struct linker *linker, struct value table, struct value prefix, struct value distance)
+static size_t
+parent_of(struct linker *linker, struct value table, size_t row, struct value prefix,
+	  struct value distance)
 {
-	size_t row = linker->tables->stacks.count;
 	double parent = number_or(distance, 0) != 0 ? (double) row - distance.number
 						    : number_or(prefix, -1);
 
 	if (parent >= 0 && parent < (double) row)
-		return linker->tables->stacks.items[(size_t) parent];
+		return (size_t) parent;
 	if (parent != -1 || number_or(distance, 0) != 0)
 		complain(linker->profile, table,
 			 "gives stack %zu the parent %.15g, which is not an earlier stack", row,
 			 parent);
-	return (struct linked_stack){ 0 };
+	return NO_ROW;
+}
+
+static void
+link_stack(struct linker *linker, struct stack_row row)
+{
+	struct linked_stack linked = { 0 };
+
+	if (row.parent != NO_ROW)
+		linked = linker->tables->stacks.items[row.parent];
+	if (row.frame != NO_ROW) {
+		const struct linked_frame *frame = &linker->frames.items[row.frame];
+
+		linked.stack =
+			stacks_push(&linker->profile->part->stacks, linked.stack, frame->frame);
+		if (frame->category)
+			linked.is_idle = frame->category->is_idle;
+	}
+	array_push(&linker->tables->stacks, linked);
+}
+
+/* Each pass fetches from memory, for all the rows at once, what the next one needs. */
+static void
+link_stack_rows(struct linker *linker, const struct stack_row *rows, size_t count)
+{
+	const struct tables *tables = linker->tables;
+
+	for (const struct stack_row *row = rows; row < rows + count; row++)
+		if (row->parent < tables->stacks.count)
+			__builtin_prefetch(&tables->stacks.items[row->parent]);
+	for (const struct stack_row *row = rows; row < rows + count; row++)
+		if (row->parent < tables->stacks.count && row->frame != NO_ROW)
+			stacks_expect(&linker->profile->part->stacks,
+				      tables->stacks.items[row->parent].stack,
+				      linker->frames.items[row->frame].frame);
+	for (const struct stack_row *row = rows; row < rows + count; row++)
+		link_stack(linker, *row);
 }
 
 static void
@@ -340,20 +381,17 @@ link_stack_table(struct linker *linker)
 	struct cursor distances = column(profile, table, "prefixOffset");
 
 	while (cursor_more(&frames)) {
-		size_t row =
-			row_of(profile, table, cursor_next(&frames), linker->frames.count, "frame");
-		struct linked_stack linked =
-			parent_of(linker, table, cursor_next(&prefixes), cursor_next(&distances));
+		struct stack_row rows[4 * ROWS_AHEAD];
+		size_t count = 0;
 
-		if (row != NO_ROW) {
-			const struct linked_frame *frame = &linker->frames.items[row];
-
-			linked.stack =
-				stacks_push(&profile->part->stacks, linked.stack, frame->frame);
-			if (frame->category)
-				linked.is_idle = frame->category->is_idle;
+		for (; count < COUNT_OF(rows) && cursor_more(&frames); count++) {
+			rows[count].frame = row_of(profile, table, cursor_next(&frames),
+						   linker->frames.count, "frame");
+			rows[count].parent =
+				parent_of(linker, table, linker->tables->stacks.count + count,
+					  cursor_next(&prefixes), cursor_next(&distances));
 		}
-		array_push(&linker->tables->stacks, linked);
+		link_stack_rows(linker, rows, count);
 	}
 }
 

@@ -54,19 +54,26 @@ put(struct packer *packer, uint64_t bits, size_t size)
 }
 
 static inline void
+put_integer(struct packer *packer, int32_t integer)
+{
+	if (integer >= -1 && integer < UINT8_MAX - TAG_TINY)
+		put(packer, (uint64_t) integer + TAG_TINY + 1, 1);
+	else if (integer >= 0 && integer <= UINT16_MAX)
+		put(packer, (uint64_t) integer << 8 | TAG_SHORT, 3);
+	else
+		put(packer, (uint64_t) (uint32_t) integer << 8 | TAG_LONG, 5);
+}
+
+static inline void
 put_number(struct packer *packer, double number)
 {
 	int32_t integer = number > INT32_MIN && number < INT32_MAX ? (int32_t) number : 0;
 
-	if (integer != number) {
+	if (integer == number) {
+		put_integer(packer, integer);
+	} else {
 		put(packer, TAG_REAL, 1);
 		put(packer, (uint64_t) real_to_bits(number), 8);
-	} else if (integer >= -1 && integer < UINT8_MAX - TAG_TINY) {
-		put(packer, (uint64_t) integer + TAG_TINY + 1, 1);
-	} else if (integer >= 0 && integer <= UINT16_MAX) {
-		put(packer, (uint64_t) integer << 8 | TAG_SHORT, 3);
-	} else {
-		put(packer, (uint64_t) (uint32_t) integer << 8 | TAG_LONG, 5);
 	}
 }
 
@@ -115,8 +122,11 @@ static void
 put_scalar(struct packer *packer, struct json_reader *json, const struct json_token *token)
 {
 	double number = 0;
+	uint64_t digits;
 
-	if (token->kind == JSON_NUMBER) {
+	if (token->kind == JSON_NUMBER && json_to_natural(token, &digits) && digits <= INT32_MAX) {
+		put_integer(packer, (int32_t) digits);
+	} else if (token->kind == JSON_NUMBER) {
 		if (!json_to_double(token, &number))
 			json_fail(json, "a number is out of range");
 		put_number(packer, number);

@@ -37,6 +37,11 @@ struct marker_schema {
 	struct map formats; /* From a field's key to its format, plus one. */
 };
 
+/* Tables point at random into a large stack table, so its rows are fetched this many ahead. */
+enum {
+	ROWS_AHEAD = 16
+};
+
 /* A row of a stack table. */
 struct linked_stack {
 	stack_id stack;

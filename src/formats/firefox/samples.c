@@ -77,6 +77,13 @@ sampled_stack_at(struct thread *thread, struct value where, struct value index)
 	return *linked;
 }
 
+static void
+expect_stack(const struct tables *tables, size_t row)
+{
+	if (row < tables->stacks.count)
+		__builtin_prefetch(&tables->stacks.items[row]);
+}
+
 /* A table's times, which are either as they are or each since the last. */
 struct times {
 	struct cursor absolute, deltas;
@@ -127,6 +134,7 @@ read_samples(struct thread *thread)
 	struct profile *profile = thread->profile;
 	struct value table = member(profile, thread->object, "samples");
 	struct cursor stacks = column(profile, table, "stack");
+	struct cursor later_stacks = cursor_ahead(stacks, ROWS_AHEAD);
 	struct cursor weights = column_or(profile, table, "weight", "duration");
 	struct cursor cpu_deltas = column(profile, table, "threadCPUDelta");
 	struct cursor arguments = column(profile, table, "argumentValues");
@@ -145,6 +153,7 @@ read_samples(struct thread *thread)
 					 .stack = linked.running,
 					 .idle = linked.is_idle };
 
+		expect_stack(thread->tables, natural(cursor_next(&later_stacks)));
 		/* The first covers an unknown time before the profile. */
 		if (cpu > 0 && row > 0 && sample.stack) {
 			sample.weight = whole(cpu * profile->cpu_scale);

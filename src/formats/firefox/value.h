@@ -145,12 +145,21 @@ cursor_more(const struct cursor *cursor)
 }
 
 /* The next item. Columns and rows may be short, so past the end come nulls. */
-static inline struct value
+static inline __attribute__((always_inline)) struct value
 cursor_next(struct cursor *cursor)
 {
 	struct value item = cursor_more(cursor) ? value_unpack(&cursor->at) : (struct value){ 0 };
 
 	return cursor->place ? value_item(item, cursor->place - 1) : item;
+}
+
+/* A cursor some items further on, to tell what will be wanted from memory. */
+static inline struct cursor
+cursor_ahead(struct cursor cursor, int items)
+{
+	while (items-- > 0)
+		cursor_next(&cursor);
+	return cursor;
 }
 
 /* Steps to an object's next member. Returns false after the last. */
