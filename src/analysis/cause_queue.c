@@ -34,7 +34,7 @@ add_holder(struct cause *cause, const struct track *track, struct range range)
 {
 	struct holder holder;
 
-	if (cause->holder_count < MOST_HOLDERS && find_holder(track, range, &holder))
+	if (find_holder(track, range, &holder))
 		cause->holders[cause->holder_count++] = holder;
 }
 
@@ -42,26 +42,29 @@ add_holder(struct cause *cause, const struct track *track, struct range range)
 static string_id
 commonest_site(const struct table *polls, struct range range)
 {
-	struct map counts = { 0 };
-	uint64_t best = 0;
-	string_id site = 0;
+	string_id sites[QUEUE_PROBES + 1], commonest = 0;
+	int counts[QUEUE_PROBES] = { 0 }, known = 0, best = 0;
+	size_t row = slices_reaching(polls, range.start);
 
 	for (int probe = 0; probe < QUEUE_PROBES; probe++) {
-		size_t row = slices_reaching(polls, window_cell(range, QUEUE_PROBES, probe).start);
+		int64_t time = window_cell(range, QUEUE_PROBES, probe).start;
+		int number = 0;
 
+		if (row < polls->count && slice_end(polls, row) < time && ++row < polls->count &&
+		    slice_end(polls, row) < time)
+			row = slices_reaching(polls, time);
 		if (row == polls->count || table_get(polls, SLICE_START, row) >= range.end)
 			break;
-
-		string_id found = (string_id) table_get(polls, POLL_SITE, row);
-
-		map_put(&counts, found, map_get(&counts, found) + 1);
-		if (map_get(&counts, found) > best) {
+		sites[known] = (string_id) table_get(polls, POLL_SITE, row);
+		while (sites[number] != sites[known])
+			number++;
+		known += number == known;
+		if (++counts[number] > best) {
 			best++;
-			site = found;
+			commonest = sites[number];
 		}
 	}
-	map_free(&counts);
-	return site;
+	return commonest;
 }
 
 static bool
@@ -79,19 +82,18 @@ queue_cause(const struct trace *trace, const struct point *point)
 	struct cause cause = { .class = CAUSE_QUEUED };
 
 	add_holder(&cause, own, point->range);
-	if (cause.holder_count == 0 && is_filled_by(&own->polls, point->range)) {
-		cause.site = commonest_site(&own->polls, point->range);
-		return cause;
-	}
-	array_each (track, &trace->tracks)
-		if (track != own && is_fellow_worker(own, track))
-			add_holder(&cause, track, point->range);
-	if (cause.holder_count > 0 && cause.holders[0].track == own)
+	if (cause.holder_count > 0) {
+		array_each (track, &trace->tracks)
+			if (cause.holder_count < MOST_HOLDERS && track != own &&
+			    is_fellow_worker(own, track))
+				add_holder(&cause, track, point->range);
 		cause.site = holder_point(cause.holders).site;
-	else
-		cause = (struct cause){ .class = is_filled_by(&own->parks, point->range)
-							 ? CAUSE_PARKED
-							 : CAUSE_UNKNOWN };
+	} else if (is_filled_by(&own->polls, point->range)) {
+		cause.site = commonest_site(&own->polls, point->range);
+	} else {
+		cause.class =
+			is_filled_by(&own->parks, point->range) ? CAUSE_PARKED : CAUSE_UNKNOWN;
+	}
 	return cause;
 }
 

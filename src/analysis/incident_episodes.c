@@ -7,6 +7,10 @@
 /* Things that end or begin this near to each other do so together. */
 #define TOGETHER MILLISECOND
 
+enum {
+	CAUSES_AT_ONCE = 512
+};
+
 struct episode {
 	const struct member *lead; /* The worst of its cause. */
 	struct range range;
@@ -19,7 +23,9 @@ struct finder {
 	member_array *members;
 	ARRAY(struct member *) sorted; /* All but those behind a poll, by cause and time. */
 	ARRAY(struct episode) episodes;
-	size_t *holders; /* For each member, the poll that it waited behind, from 1; or 0. */
+	size_t *holders;  /* For each member, the poll that it waited behind, from 1; or 0. */
+	struct map polls; /* From a poll_key() to its member, from 1. */
+	const struct progress *progress;
 };
 
 struct rule {
@@ -81,22 +87,15 @@ compare_times(const void *first, const void *second)
 	return point_compare(&a->point, &b->point, POINTS_BY_TIME);
 }
 
-static bool
-find_causes(struct finder *finder, const struct progress *progress)
+static void
+find_some_causes(void *context, size_t batch)
 {
+	const struct finder *finder = context;
 	const struct trace *trace = finder->context->trace;
-	struct member *members = finder->members->items;
-	struct map polls = { 0 };
+	size_t end = MIN((batch + 1) * CAUSES_AT_ONCE, finder->members->count);
 
-	/* Neighbours read the same rows, which are then in the processor's cache. */
-	array_sort(finder->members, compare_times);
-	for (size_t i = 0; i < finder->members->count; i++)
-		if (is_poll(&members[i]))
-			map_put(&polls,
-				poll_key(trace, members[i].point.track, members[i].point.row),
-				i + 1);
-	for (size_t i = 0; i < finder->members->count && !is_cancelled(progress); i++) {
-		struct member *member = &members[i];
+	for (size_t i = batch * CAUSES_AT_ONCE; i < end && !is_cancelled(finder->progress); i++) {
+		struct member *member = &finder->members->items[i];
 		struct cause cause = point_cause(finder->context, &member->point);
 
 		member->class = cause.class;
@@ -104,13 +103,32 @@ find_causes(struct finder *finder, const struct progress *progress)
 		member->site = cause.site;
 		member->is_symptom = cause.class == CAUSE_GC && !is_kind(member, POINT_GC_PAUSE);
 		if (cause.holder_count > 0)
-			finder->holders[i] = map_get(&polls, poll_key(trace, cause.holders[0].track,
-								      cause.holders[0].row));
-		if (!finder->holders[i])
-			array_push(&finder->sorted, member);
+			finder->holders[i] =
+				map_get(&finder->polls, poll_key(trace, cause.holders[0].track,
+								 cause.holders[0].row));
 	}
-	map_free(&polls);
-	return !is_cancelled(progress);
+}
+
+static bool
+find_causes(struct finder *finder)
+{
+	const struct trace *trace = finder->context->trace;
+	struct member *members = finder->members->items;
+	size_t count = finder->members->count;
+
+	/* Neighbours read the same rows, which are then in the processor's cache. */
+	array_sort(finder->members, compare_times);
+	for (size_t i = 0; i < count; i++)
+		if (is_poll(&members[i]))
+			map_put(&finder->polls,
+				poll_key(trace, members[i].point.track, members[i].point.row),
+				i + 1);
+	parallel_for((count + CAUSES_AT_ONCE - 1) / CAUSES_AT_ONCE, find_some_causes, finder);
+	for (size_t i = 0; i < count; i++)
+		if (!finder->holders[i])
+			array_push(&finder->sorted, &members[i]);
+	map_free(&finder->polls);
+	return !is_cancelled(finder->progress);
 }
 
 static int
@@ -361,8 +379,9 @@ find_episodes(const struct point_context *context, member_array *members,
 	      const struct progress *progress)
 {
 	struct finder finder = { context, members,
-				 .holders = allocate(members->count, sizeof(size_t)) };
-	bool found = find_causes(&finder, progress);
+				 .holders = allocate(members->count, sizeof(size_t)),
+				 .progress = progress };
+	bool found = find_causes(&finder);
 
 	if (found) {
 		begin_episodes(&finder);

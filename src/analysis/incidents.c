@@ -8,6 +8,7 @@ enum {
 	/* The worst points of each kind that are gathered. The quota goes by kind so that a flood
 	 * of delays cannot crowd out the poll that caused it. */
 	QUOTA = 5000,
+	QUOTA_FROM = 50000,
 	SUM_SHARE = 20, /* A sum grows with the recording, so an alarm is also this part of it. */
 };
 
@@ -30,7 +31,8 @@ gather(const struct point_request *request, member_array *members, int64_t *floo
        struct error *error)
 {
 	struct point_request merged = { request->context, request->selection,
-					.progress = request->progress, .quota = QUOTA };
+					.progress = request->progress, .quota = QUOTA,
+					.quota_from = QUOTA_FROM };
 	struct point_search *search = point_search_new(&merged, error);
 	struct point point;
 

@@ -1,7 +1,8 @@
 /* A best-first search. The heap has an entry for each block of rows that may hold a point. At
  * first the entry is a bound taken from the block's extremes; only when that comes to the top is
- * the block read and sorted, and from then on the entry is its next point. A derived
- * point has an entry of its own. */
+ * the block read and sorted, and from then on the entry is its next point. Where the worst are
+ * wanted, those far below the bound are left unread, and the entry is a bound again when their turn
+ * comes. A derived point has an entry of its own. */
 #include "analysis/points.h"
 
 #include "analysis/point_filter.h"
@@ -19,6 +20,7 @@ struct source {
 
 /* A block's remaining points as positions in it, the next one last. */
 struct run {
+	int64_t rest; /* The greatest value among the rows left unread, or NONE. */
 	size_t count;
 	uint8_t positions[];
 };
@@ -218,6 +220,31 @@ add_kind(struct point_search *search, const struct point_kind *kind)
 		add_derived_source(search, kind);
 }
 
+static struct row_range
+rows_of_block(const struct source *source, size_t row)
+{
+	return (struct row_range){ MAX(row - row % BLOCK_ROWS, source->rows.first),
+				   MIN((row | (BLOCK_ROWS - 1)) + 1, source->rows.end) };
+}
+
+/* Whether more rows than `most` pass their thresholds. */
+static bool
+may_exceed(const struct point_search *search, size_t most)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < search->heap.count && count <= most; i++) {
+		const struct source *source = &search->sources.items[search->heap.items[i].source];
+		struct row_range rows = rows_of_block(source, search->heap.items[i].row);
+
+		count += !source->table;
+		for (size_t row = rows.first; source->table && row < rows.end; row++)
+			count += table_get(source->table, source->kind->gate, row) >
+				 source->threshold;
+	}
+	return count > most;
+}
+
 struct point_search *
 point_search_new(const struct point_request *request, struct error *error)
 {
@@ -238,6 +265,8 @@ point_search_new(const struct point_request *request, struct error *error)
 	for (size_t i = 0; i < POINT_KINDS; i++)
 		if (request->kind ? request->kind == &point_kinds[i] : point_kinds[i].is_stall)
 			add_kind(search, &point_kinds[i]);
+	if (request->quota && !may_exceed(search, request->quota_from))
+		search->request.quota = 0;
 	for (size_t at = search->heap.count / 2; at-- > 0;)
 		sift_down(search, at);
 	return search;
@@ -313,18 +342,28 @@ static struct run *
 read_block(struct point_search *search, const struct entry *bound)
 {
 	const struct source *source = &search->sources.items[bound->source];
-	struct row_range rows = { bound->row,
-				  MIN((bound->row | (BLOCK_ROWS - 1)) + 1, source->rows.end) };
+	struct row_range rows = rows_of_block(source, bound->row);
+	bool in_stages = search->request.order == POINTS_WORST_FIRST &&
+			 source->kind->gate == source->kind->value && bound->value > 0;
+	int64_t values[BLOCK_ROWS], rest = NONE;
+	size_t size = table_read(source->table, source->kind->value, rows.first, rows.end, values);
 	struct entry entries[BLOCK_ROWS];
 	struct point point;
 	size_t count = 0;
 
-	while (next_candidate(search, source, &rows, &point))
-		entries[count++] = entry_for(&point, bound->source);
+	for (size_t i = 0; i < size; i++) {
+		struct row_range one = { rows.first + i, rows.first + i + 1 };
+
+		if (in_stages && values[i] <= bound->value / 2)
+			rest = MAX(rest, values[i]);
+		else if (values[i] <= bound->value && next_candidate(search, source, &one, &point))
+			entries[count++] = entry_for(&point, bound->source);
+	}
 	qsort_r(entries, count, sizeof(*entries), compare_backwards, &search->request.order);
 
 	struct run *run = allocate(1, sizeof(*run) + count);
 
+	run->rest = rest > source->threshold ? rest : NONE;
 	for (; run->count < count; run->count++)
 		run->positions[run->count] = (uint8_t) (entries[run->count].row % BLOCK_ROWS);
 	return run;
@@ -352,6 +391,10 @@ advance(struct point_search *search)
 
 		*top = entry_for(&point, top->source);
 		top->run = run;
+		sift_down(search, 0);
+	} else if (run && run->rest != NONE) {
+		*top = (struct entry){ run->rest, INT64_MIN, top->source, top->row, NULL };
+		free(run);
 		sift_down(search, 0);
 	} else {
 		top->run = run;

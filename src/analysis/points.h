@@ -20,7 +20,8 @@ struct point_request {
 	const struct point_kind *kind; /* NULL merges the stalls, each told once. */
 	enum point_order order;
 	const struct progress *progress; /* May be NULL. */
-	size_t quota; /* If not 0, the most points of any one kind to consider. */
+	size_t quota;      /* If not 0, the most points of any one kind to consider. */
+	size_t quota_from; /* The quota is waived if there are no more points than this in all. */
 };
 
 struct point_search;

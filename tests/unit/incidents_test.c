@@ -233,7 +233,7 @@ TEST(a_flood_of_delays_does_not_hide_a_shorter_poll)
 	struct part *part = new_runtime(2);
 	struct fixture fixture;
 
-	add_queue(part, 1, 1, 20000, 10);
+	add_queue(part, 1, 1, 60000, 10);
 	add_blocked_poll(part, 1, 1000, 21000, "app::Db::query", "read");
 	set_up(&fixture, finish(part));
 	assert_int_equal(fixture.list->incidents.count, 2);
@@ -242,9 +242,22 @@ TEST(a_flood_of_delays_does_not_hide_a_shorter_poll)
 	assert_true(fixture.list->incidents.items[0].is_partial);
 
 	/* The delays are 0, 10, 20 us and so on, and all above the floor are there. */
-	size_t left_out = 20000 - fixture.list->incidents.items[0].points.count;
+	size_t left_out = 60000 - fixture.list->incidents.items[0].points.count;
 
 	assert_int_equal(fixture.list->floor, (int64_t) (left_out - 1) * 10 * MICROSECOND);
+	tear_down(&fixture);
+}
+
+TEST(tens_of_thousands_of_delays_are_all_counted)
+{
+	struct part *part = new_runtime(2);
+	struct fixture fixture;
+
+	add_queue(part, 1, 1, 20000, 10);
+	set_up(&fixture, finish(part));
+	assert_int_equal(fixture.list->floor, 0);
+	assert_false(fixture.list->incidents.items[0].is_partial);
+	assert_in_range(fixture.list->incidents.items[0].points.count, 19800, 20000);
 	tear_down(&fixture);
 }
 
@@ -258,6 +271,7 @@ main(void)
 		cmocka_unit_test(going_to_an_incident_selects_the_workers_that_it_held),
 		cmocka_unit_test(repeats_add_up_but_alarms_come_first),
 		cmocka_unit_test(waiters_that_are_let_go_together_share_a_lock),
+		cmocka_unit_test(tens_of_thousands_of_delays_are_all_counted),
 		cmocka_unit_test(a_flood_of_delays_does_not_hide_a_shorter_poll),
 	};
 
