@@ -316,13 +316,50 @@ add_weights(void *context, const struct sample_batch *batch)
 		weights[batch->stacks[batch->offsets[i]]] += batch->weights[batch->offsets[i]];
 }
 
+/* Whether it is of tasks' time, and cares for nothing in a sample but its stack. */
+static bool
+can_sum_task_time(const struct trace *trace, const struct selection *selection)
+{
+	const struct metric *metric = selection_metric(selection, trace);
+
+	array_each (transform, &selection->transforms)
+		if (transform_types[transform->kind].operand == OPERAND_PATTERN)
+			return false;
+	return metric && metric->kind == METRIC_TASK_TIME && !selection->group &&
+	       selection->labels.count == 0 && !selection_has_spans(selection);
+}
+
+static bool
+weigh_task_time(const struct trace *trace, const struct selection *selection, double *weights,
+		struct sample_tally *tally, struct progress *progress, struct error *error)
+{
+	bool *rejected = NULL;
+	bool done = reject_stacks(trace, selection, &rejected, progress, error);
+	struct stack_time *sums = done ? sum_task_samples(trace, selection, progress) : NULL;
+
+	*tally = (struct sample_tally){ 0 };
+	for (size_t stack = 0; done && stack < trace->stacks.nodes.count; stack++) {
+		if (rejected && rejected[stack]) {
+			tally->filtered += sums[stack].samples;
+		} else {
+			tally->selected += sums[stack].samples;
+			weights[stack] = sums[stack].weight;
+		}
+	}
+	free(sums);
+	free(rejected);
+	return done && !is_cancelled(progress);
+}
+
 double *
 weigh_stacks(const struct trace *trace, const struct selection *selection,
 	     struct sample_tally *tally, struct progress *progress, struct error *error)
 {
 	double *weights = allocate(trace->stacks.nodes.count, sizeof(*weights));
 
-	if (walk_samples(trace, selection, add_weights, weights, tally, progress, error))
+	if (can_sum_task_time(trace, selection)
+		    ? weigh_task_time(trace, selection, weights, tally, progress, error)
+		    : walk_samples(trace, selection, add_weights, weights, tally, progress, error))
 		return weights;
 	free(weights);
 	return NULL;

@@ -1,4 +1,5 @@
 #include "analysis/span_choice.h"
+#include "base/histogram.h"
 
 #include <math.h>
 
@@ -178,22 +179,49 @@ band_in_list(const struct trace *trace, const struct event_list *list, const cha
 	return true;
 }
 
+struct lengths {
+	const struct trace *trace;
+	ARRAY(int64_t) ended;
+};
+
+static void
+add_length(void *context, struct event span)
+{
+	struct lengths *lengths = context;
+
+	if (!span_is_open(lengths->trace, span))
+		array_push(&lengths->ended, event_get(lengths->trace, span, EVENT_DURATION));
+}
+
 bool
 choose_band(const struct trace *trace, const char *text, struct selection *selection,
 	    const struct progress *progress, struct error *error)
 {
+	struct bound bounds[2];
+
+	if (!parse_band(text, bounds, error))
+		return false;
 	if (!trace)
-		return parse_band(text, (struct bound[2]){ 0 }, error);
+		return true;
 
 	struct selection borrowed = *selection;
+	struct lengths lengths = { .trace = trace };
 
 	borrowed.span.band = ANY_DURATION;
 	borrowed.span.start = NONE;
 
-	struct event_list *list = span_list_new(trace, &borrowed, SPANS_BY_MAX, progress, error);
-	bool good = list && band_in_list(trace, list, text, &selection->span.band, error);
+	bool good = walk_spans(trace, &borrowed, add_length, &lengths, progress, error);
 
-	free(list);
+	for (int i = 0; good && i < 2; i++)
+		if (bounds[i].percent >= 0)
+			bounds[i].duration =
+				lengths.ended.count == 0
+					? 0
+					: exact_percentile(lengths.ended.items, lengths.ended.count,
+							   bounds[i].percent);
+	if (good)
+		selection->span.band = (struct range){ bounds[0].duration, bounds[1].duration };
+	array_free(&lengths.ended);
 	return good;
 }
 

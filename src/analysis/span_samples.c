@@ -3,9 +3,21 @@
 #include "analysis/periods.h"
 #include "analysis/spans.h"
 
+enum {
+	NEAR_POLLS = 8
+};
+
+/* Entries come roughly in order, so what was found for a track's last mostly serves its next. */
+struct bearings {
+	size_t poll;
+	struct range unsampled; /* It lies between two samples. */
+};
+
 struct span_sieve {
 	const struct trace *trace;
 	struct periods *tracks; /* When the spans were entered, on each. */
+	const struct metric *metric;
+	struct bearings *bearings; /* By track. */
 	struct map sampled; /* From each task that has samples to its place in `tasks`, plus 1. */
 	ARRAY(struct periods) tasks;
 	ARRAY(int64_t)
@@ -34,11 +46,37 @@ periods_of_task(const struct span_sieve *sieve, int64_t task)
 }
 
 static bool
-outlasts_poll(const struct table *polls, struct range range)
+outlasts_poll(const struct table *polls, struct range range, size_t *near)
 {
-	size_t row = slices_reaching(polls, range.end);
+	for (size_t row = *near; row < MIN(*near + NEAR_POLLS, polls->count) &&
+				 table_get(polls, SLICE_START, row) <= range.start;
+	     row++) {
+		if (slice_end(polls, row) > range.end) {
+			*near = row;
+			return false;
+		}
+	}
+	*near = slices_reaching(polls, range.end);
+	return *near == polls->count || table_get(polls, SLICE_START, *near) > range.start;
+}
 
-	return row == polls->count || table_get(polls, SLICE_START, row) > range.start;
+static bool
+may_hold_samples(struct span_sieve *sieve, size_t track, struct range range)
+{
+	const struct trace *trace = sieve->trace;
+	const struct table *samples =
+		&trace->tracks.items[track].samples[sieve->metric - trace->metrics.items];
+	struct range *gap = &sieve->bearings[track].unsampled;
+
+	if (sieve->metric->kind == METRIC_TASK_TIME)
+		return true;
+	if (range.start <= gap->start || range.end >= gap->end) {
+		size_t row = table_search(samples, SAMPLE_TIME, range.start);
+
+		gap->start = row > 0 ? table_get(samples, SAMPLE_TIME, row - 1) : INT64_MIN;
+		gap->end = row < samples->count ? table_get(samples, SAMPLE_TIME, row) : INT64_MAX;
+	}
+	return range.end >= gap->end;
 }
 
 /* Another task may enter a span, so the track counts if it is known, but only within one poll. */
@@ -46,12 +84,15 @@ static void
 add_entry(struct span_sieve *sieve, int64_t task, int64_t track, int64_t start, int64_t duration)
 {
 	struct range range = { start, start + MIN(duration - 1, INT64_MAX - MAX(start, 0)) };
-	bool by_track =
-		track != NONE &&
-		(task <= 0 || !outlasts_poll(&sieve->trace->tracks.items[track].polls, range));
-	struct periods *periods = by_track ? &sieve->tracks[track] : periods_of_task(sieve, task);
+	bool on_track = track != NONE && may_hold_samples(sieve, (size_t) track, range);
+	struct periods *periods = periods_of_task(sieve, task);
 
-	if (periods && duration > 0)
+	if (duration <= 0 || (!on_track && !periods))
+		return;
+	if (track != NONE && (task <= 0 || !outlasts_poll(&sieve->trace->tracks.items[track].polls,
+							  range, &sieve->bearings[track].poll)))
+		periods = on_track ? &sieve->tracks[track] : NULL;
+	if (periods)
 		array_push(&periods->ranges, range);
 }
 
@@ -78,15 +119,18 @@ static void
 add_entries(struct span_sieve *sieve, const struct progress *progress)
 {
 	const struct table *entries = &sieve->trace->span_entries;
+	int64_t numbers[BLOCK_ROWS];
 
-	for (size_t row = 0; row < entries->count && !is_cancelled(progress); row++) {
-		size_t number = (size_t) table_get(entries, ENTRY_SPAN, row);
+	for (size_t row = 0; row < entries->count && !is_cancelled(progress);) {
+		size_t count = table_read(entries, ENTRY_SPAN, row, entries->count, numbers);
 
-		if (number < sieve->chosen.count && sieve->chosen.items[number])
-			add_entry(sieve, sieve->chosen.items[number],
-				  table_get(entries, ENTRY_TRACK, row),
-				  table_get(entries, ENTRY_START, row),
-				  table_get(entries, ENTRY_DURATION, row));
+		for (size_t i = 0; i < count; i++, row++)
+			if ((size_t) numbers[i] < sieve->chosen.count &&
+			    sieve->chosen.items[numbers[i]])
+				add_entry(sieve, sieve->chosen.items[numbers[i]],
+					  table_get(entries, ENTRY_TRACK, row),
+					  table_get(entries, ENTRY_START, row),
+					  table_get(entries, ENTRY_DURATION, row));
 	}
 	array_free(&sieve->chosen);
 }
@@ -99,6 +143,8 @@ span_sieve_new(const struct trace *trace, const struct selection *selection,
 	size_t metric = (size_t) (selection_metric(selection, trace) - trace->metrics.items);
 
 	sieve->trace = trace;
+	sieve->metric = &trace->metrics.items[metric];
+	sieve->bearings = allocate(trace->tracks.count, sizeof(*sieve->bearings));
 	sieve->tracks = allocate(trace->tracks.count, sizeof(*sieve->tracks));
 	array_each (track, &trace->tracks)
 		find_sampled_tasks(sieve, &track->samples[metric]);
@@ -126,6 +172,7 @@ span_sieve_free(struct span_sieve *sieve)
 	array_free(&sieve->tasks);
 	array_free(&sieve->chosen);
 	map_free(&sieve->sampled);
+	free(sieve->bearings);
 	free(sieve->tracks);
 	free(sieve);
 }

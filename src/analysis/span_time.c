@@ -2,6 +2,24 @@
 
 #include <math.h>
 
+enum {
+	MOST_BATCHES = 8, /* Each may take a pass over the polls. */
+};
+
+/* A bit for each row of each type. */
+struct span_set {
+	uint64_t *words;
+	size_t *firsts; /* By type, its first word; then the number of words. */
+};
+
+struct span_sum {
+	const struct trace *trace;
+	const struct progress *progress;
+	ARRAY(struct task_range) batch;
+	size_t batch_size;
+	double sums[TASK_STATES];
+};
+
 struct task_time *
 split_spans(const struct trace *trace, const struct event *spans, size_t count,
 	    const struct progress *progress)
@@ -16,23 +34,64 @@ split_spans(const struct trace *trace, const struct event *spans, size_t count,
 	return times;
 }
 
+static struct span_set
+span_set_new(const struct trace *trace, const struct event *spans, size_t count)
+{
+	size_t types = trace->event_types.count;
+	struct span_set set = { .firsts = allocate(types + 1, sizeof(*set.firsts)) };
+
+	for (size_t type = 0; type < types; type++)
+		set.firsts[type + 1] =
+			set.firsts[type] + trace->event_types.items[type].rows.count / 64 + 1;
+	set.words = allocate(set.firsts[types], sizeof(*set.words));
+	for (const struct event *span = spans; span < spans + count; span++)
+		set.words[set.firsts[span->type] + span->row / 64] |= UINT64_C(1) << span->row % 64;
+	return set;
+}
+
+static void
+add_batch(struct span_sum *sum)
+{
+	if (!is_cancelled(sum->progress))
+		sum_task_times(sum->trace, sum->batch.items, sum->batch.count, sum->sums,
+			       sum->progress);
+	sum->batch.count = 0;
+}
+
+static void
+add_spans(struct span_sum *sum, struct event first, uint64_t word)
+{
+	for (; word; word &= word - 1) {
+		struct event span = { first.type, first.row + (uint32_t) __builtin_ctzll(word) };
+
+		array_push(&sum->batch,
+			   (struct task_range){ event_get(sum->trace, span, EVENT_TASK),
+						event_range(sum->trace, span) });
+		if (sum->batch.count == sum->batch_size)
+			add_batch(sum);
+	}
+}
+
+/* They are taken in the order of their rows, so that a batch's tasks lived at much the same time.
+ */
 void
 mean_split(const struct trace *trace, const struct event *spans, size_t count,
 	   int64_t spent[TASK_STATES], const struct progress *progress)
 {
-	double sums[TASK_STATES] = { 0 };
+	struct span_set set = span_set_new(trace, spans, count);
+	struct span_sum sum = { trace, progress,
+				.batch_size = MAX(SPLIT_BATCH, count / MOST_BATCHES + 1) };
 
-	for (size_t first = 0; first < count && !is_cancelled(progress); first += SPLIT_BATCH) {
-		size_t batch = MIN(count - first, SPLIT_BATCH);
-		struct task_time *times = split_spans(trace, spans + first, batch, progress);
-
-		for (size_t i = 0; i < batch; i++)
-			for (int state = 0; state < TASK_STATES; state++)
-				sums[state] += (double) times[i].spent[state];
-		free(times);
-	}
+	for (uint32_t type = 0; type < trace->event_types.count; type++)
+		for (size_t word = 0; word < set.firsts[type + 1] - set.firsts[type]; word++)
+			add_spans(&sum, (struct event){ type, (uint32_t) word * 64 },
+				  set.words[set.firsts[type] + word]);
+	add_batch(&sum);
 	for (int state = 0; state < TASK_STATES; state++)
-		spent[state] = llround(sums[state] / (double) MAX(count, 1));
+		spent[state] = llround(sum.sums[state] / (double) MAX(count, 1));
+	array_free(&sum.batch);
+	free(set.words);
+	free(set.firsts);
 }
 
 const char *

@@ -4,9 +4,9 @@
 #define TRAWL_ANALYSIS_SPAN_TIME_H
 
 #include "analysis/spans.h"
-#include "analysis/task_time.h"
+#include "analysis/task_measure.h"
 
-/* The most spans to split at once: each call reads every poll, and holds 72 bytes a span. */
+/* The most spans to split at once: a call may read every poll, and holds 72 bytes a span. */
 enum {
 	SPLIT_BATCH = 1 << 19
 };
@@ -22,7 +22,7 @@ trace_splits_spans(const struct trace *trace)
 struct task_time *split_spans(const struct trace *trace, const struct event *spans, size_t count,
 			      const struct progress *progress);
 
-/* Sets `spent` to the mean of any number of them. */
+/* Sets `spent` to the mean of any number of them, which must all differ. */
 void mean_split(const struct trace *trace, const struct event *spans, size_t count,
 		int64_t spent[TASK_STATES], const struct progress *progress);
 

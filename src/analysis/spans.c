@@ -1,6 +1,7 @@
 #include "analysis/spans.h"
 
 #include "analysis/event_walk.h"
+#include "base/histogram.h"
 #include "base/text.h"
 
 static const char *const order_names[SPAN_ORDERS] = {
@@ -20,7 +21,7 @@ struct walk {
 
 struct tally {
 	struct span_summary summary;
-	size_t ranked; /* How many of its durations have gone by, shortest first. */
+	ARRAY(int64_t) durations;
 	int64_t key;
 	const char *text;
 };
@@ -29,7 +30,8 @@ struct census {
 	const struct trace *trace;
 	struct map numbers; /* From a span_key() to its tally. */
 	ARRAY(struct tally) tallies;
-	keyed_array durations; /* Each with its tally as the `group`. */
+	uint64_t last_key; /* With `last_number`, of the span before. */
+	size_t last_number;
 };
 
 bool
@@ -164,8 +166,11 @@ count_span(void *context, struct event span)
 {
 	struct census *census = context;
 	const struct trace *trace = census->trace;
-	string_id name = event_name(trace, span);
-	size_t number = map_number(&census->numbers, span_key(trace, span));
+	uint64_t key = span_key(trace, span);
+	string_id name = (string_id) key;
+	size_t number = census->tallies.count > 0 && key == census->last_key
+				? census->last_number
+				: map_number(&census->numbers, key);
 	int64_t duration = event_get(trace, span, EVENT_DURATION);
 
 	if (number == census->tallies.count)
@@ -176,6 +181,8 @@ count_span(void *context, struct event span)
 
 	struct span_summary *summary = &census->tallies.items[number].summary;
 
+	census->last_key = key;
+	census->last_number = number;
 	summary->count++;
 	summary->first = MIN(summary->first, event_get(trace, span, EVENT_TIME));
 	if (span_is_open(trace, span)) {
@@ -189,31 +196,15 @@ count_span(void *context, struct event span)
 	summary->min = summary->min == NONE ? duration : MIN(summary->min, duration);
 	if (__builtin_add_overflow(MAX(summary->total, 0), duration, &summary->total))
 		summary->total = INT64_MAX;
-	array_push(&census->durations,
-		   (struct keyed){ .key = (uint64_t) duration, .group = number });
+	array_push(&census->tallies.items[number].durations, duration);
 }
 
 static void
-find_percentiles(struct census *census, const struct progress *progress)
+find_percentiles(struct tally *tally)
 {
-	int64_t least = INT64_MAX;
-
-	array_each (item, &census->durations)
-		least = MIN(least, (int64_t) item->key);
-	sort_keys(&(struct event_request){ .progress = progress }, &census->durations);
-	array_each (item, &census->durations) {
-		struct tally *tally = &census->tallies.items[item->group];
-		struct span_summary *summary = &tally->summary;
-		size_t ended = summary->count - summary->never_exited;
-		size_t below = 100 * tally->ranked++;
-
-		/* Sorting may have moved the keys down. */
-		int64_t duration = least + (int64_t) (item->key - census->durations.items->key);
-
-		summary->p50 = below < 50 * ended ? duration : summary->p50;
-		summary->p90 = below < 90 * ended ? duration : summary->p90;
-		summary->p99 = below < 99 * ended ? duration : summary->p99;
-	}
+	tally->summary.p50 = exact_percentile(tally->durations.items, tally->durations.count, 50);
+	tally->summary.p90 = exact_percentile(tally->durations.items, tally->durations.count, 90);
+	tally->summary.p99 = exact_percentile(tally->durations.items, tally->durations.count, 99);
 }
 
 static void
@@ -258,8 +249,11 @@ span_names_new(const struct trace *trace, const struct selection *selection, enu
 	struct span_names *names = NULL;
 	bool done = walk_spans(trace, selection, count_span, &census, progress, error);
 
-	if (done)
-		find_percentiles(&census, progress);
+	array_each (tally, &census.tallies) {
+		if (done && !is_cancelled(progress))
+			find_percentiles(tally);
+		array_free(&tally->durations);
+	}
 	if (done && !is_cancelled(progress)) {
 		names = allocate(1, sizeof(*names) + census.tallies.count * sizeof(*names->rows));
 		array_each (tally, &census.tallies)
@@ -271,7 +265,6 @@ span_names_new(const struct trace *trace, const struct selection *selection, enu
 			names->spans += tally->summary.count;
 		}
 	}
-	array_free(&census.durations);
 	array_free(&census.tallies);
 	map_free(&census.numbers);
 	return names;

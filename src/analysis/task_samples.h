@@ -12,4 +12,13 @@ void make_task_samples(const struct trace *trace, const struct selection *select
 				     const struct table *samples),
 		       void *context, const struct progress *progress);
 
+struct stack_time {
+	double weight;
+	size_t samples;
+};
+
+/* The sums of those samples by stack, which are much quicker to find. The caller frees them. */
+struct stack_time *sum_task_samples(const struct trace *trace, const struct selection *selection,
+				    const struct progress *progress);
+
 #endif

@@ -20,6 +20,10 @@ enum task_state {
 /* "running", "blocked", "descheduled", "waiting for a worker", "idle" or "unknown". */
 const char *task_state_name(enum task_state state);
 
+enum {
+	TASK_SHARES = 4
+};
+
 struct task_stretch {
 	const struct task *task;
 	enum task_state state;
@@ -28,6 +32,7 @@ struct task_stretch {
 	size_t poll;
 	stack_id stack;          /* Where it left the CPU, or 0. */
 	struct row_range awaits; /* Of an idle task: the branches of its dump, if there is one. */
+	size_t share;            /* The same for all of a task's, and less than TASK_SHARES. */
 };
 
 struct task_walk {
@@ -38,21 +43,11 @@ struct task_walk {
 	void *context;
 	const struct progress *progress;
 	const struct range *within; /* Only the stretches that share time with it; NULL for all. */
+	bool in_parallel; /* Divides the tasks into shares, whose visits may come at once. */
 };
 
 /* Visits the stretches of the tasks' lives, in one pass over the polls. Each task's come in order
  * and end to end, from its spawn, or else the first that is seen of it. None is empty. */
 void walk_task_stretches(const struct task_walk *walk);
-
-struct task_time {
-	int64_t task;
-	struct range range;
-	int64_t spent[TASK_STATES]; /* They add up to the range's length. */
-};
-
-/* Fills in `spent` for any number of tasks and ranges, in any order, in one pass. What lies
- * outside a task's life is unknown. */
-void measure_task_times(const struct trace *trace, struct task_time *times, size_t count,
-			const struct progress *progress);
 
 #endif

@@ -1,11 +1,16 @@
 #include "analysis/tasks.h"
 
 #include "analysis/event_walk.h"
+#include "analysis/task_cache.h"
 #include "analysis/timeline.h"
 
 const char *const task_order_names[TASK_ORDERS] = {
 	"busy",     "tasks",     "unfinished", "polls",     "poll-p50",    "poll-p99",
 	"poll-max", "delay-p50", "delay-p99",  "delay-max", "spawn-delay", "lifetime",
+};
+
+enum {
+	SHARES = 4
 };
 
 struct distributions {
@@ -19,6 +24,7 @@ struct layout {
 	size_t *next; /* By row. */
 };
 
+/* Lists the tasks of one range of ids. */
 struct lister {
 	const struct trace *trace;
 	const struct selection *selection;
@@ -26,12 +32,14 @@ struct lister {
 	struct range range;
 	string_id site;
 	bool by_site;
+	int64_t least, most;
 	struct task_list *list;
 	uint32_t *rows; /* By the task's or thread's place in the trace: its row plus one, or 0. */
 	struct map sites;
 	ARRAY(struct distributions) of_sites;
 	struct distributions of_all;
 	struct layout polls, delays;
+	struct task_cache cache;
 };
 
 static const struct task_row empty_row = {
@@ -70,12 +78,10 @@ admit(struct lister *lister, const struct task *task)
 		list->rows.items[number].id = task->id;
 		list->rows.items[number].site = task->site;
 		list->rows.items[number].lifetime = lifetime;
+		histogram_add(&lister->of_all.lifetimes, lifetime);
 	}
-	histogram_add(&lister->of_all.lifetimes, lifetime);
 	list->rows.items[number].tasks++;
 	list->rows.items[number].unfinished += unfinished;
-	list->total.tasks++;
-	list->total.unfinished += unfinished;
 	return (uint32_t) number + 1;
 }
 
@@ -89,15 +95,18 @@ is_selected(const struct lister *lister, int64_t id, string_id site)
 }
 
 /* The row that a poll counts in, plus one; or 0. */
-static size_t
+static inline size_t
 row_of_poll(struct lister *lister, const struct track *track, size_t poll)
 {
 	const struct trace *trace = lister->trace;
+	int64_t id = lister->list->of_threads ? 0 : table_get(&track->polls, POLL_TASK, poll);
+
+	if (id < lister->least || id > lister->most)
+		return 0;
+
 	struct task thread = { track->key.id, NONE, NONE, track->name, false };
 	const struct task *task =
-		lister->list->of_threads
-			? &thread
-			: trace_task(trace, table_get(&track->polls, POLL_TASK, poll));
+		lister->list->of_threads ? &thread : cached_task(&lister->cache, trace, id);
 
 	if (!task) {
 		string_id site = (string_id) table_get(&track->polls, POLL_SITE, poll);
@@ -141,10 +150,8 @@ static void
 count_poll(struct lister *lister, size_t row, const struct poll *poll)
 {
 	add_to_row(&lister->list->rows.items[row], poll);
-	add_to_row(&lister->list->total, poll);
-	add_to_distributions(&lister->of_all, poll);
-	if (lister->by_site)
-		add_to_distributions(&lister->of_sites.items[row], poll);
+	add_to_distributions(lister->by_site ? &lister->of_sites.items[row] : &lister->of_all,
+			     poll);
 }
 
 static void
@@ -156,7 +163,15 @@ lay_out_poll(struct lister *lister, size_t row, const struct poll *poll)
 		lister->delays.buckets[lister->delays.next[row]++] = histogram_bucket(poll->delay);
 }
 
-static void
+static bool
+block_is_of_others(const struct lister *lister, const struct table *polls, size_t row)
+{
+	const struct block *ids = table_block(polls, POLL_TASK, row);
+
+	return !lister->list->of_threads && (ids->max < lister->least || ids->min > lister->most);
+}
+
+static inline void
 each_poll(struct lister *lister,
 	  void (*visit)(struct lister *lister, size_t row, const struct poll *poll))
 {
@@ -168,6 +183,11 @@ each_poll(struct lister *lister,
 			continue;
 		for (size_t at = rows.first; at < rows.end && !is_cancelled(lister->progress);
 		     at++) {
+			if (at % BLOCK_ROWS == 0 && block_is_of_others(lister, polls, at)) {
+				at |= BLOCK_ROWS - 1;
+				continue;
+			}
+
 			size_t row = row_of_poll(lister, track, at);
 
 			if (!row)
@@ -191,16 +211,23 @@ admit_the_living(struct lister *lister)
 {
 	const struct trace *trace = lister->trace;
 
-	array_each (task, &trace->tasks)
-		lister->list->knows_ends |= task->spawned != NONE || task->ended != NONE;
 	if (lister->selection->tracks.count > 0 || !lister->list->knows_ends ||
 	    lister->range.start > lister->range.end)
 		return;
 	array_each (task, &trace->tasks)
-		if (task->site && task->spawned <= lister->range.end &&
+		if (task->id >= lister->least && task->id <= lister->most && task->site &&
+		    task->spawned <= lister->range.end &&
 		    (task->ended == NONE || task->ended >= lister->range.start) &&
 		    is_selected(lister, task->id, task->site))
 			lister->rows[task - trace->tasks.items] = admit(lister, task);
+}
+
+static void
+distributions_free(struct distributions *distributions)
+{
+	histogram_free(&distributions->polls);
+	histogram_free(&distributions->delays);
+	histogram_free(&distributions->lifetimes);
 }
 
 static void
@@ -209,9 +236,7 @@ take_spreads(struct task_row *row, struct distributions *distributions)
 	row->polls = histogram_spread(&distributions->polls);
 	row->delays = histogram_spread(&distributions->delays);
 	row->lifetime = histogram_percentile(&distributions->lifetimes, 50);
-	histogram_free(&distributions->polls);
-	histogram_free(&distributions->delays);
-	histogram_free(&distributions->lifetimes);
+	distributions_free(distributions);
 }
 
 static struct layout
@@ -257,35 +282,141 @@ spread_tasks(struct lister *lister)
 	free(lister->delays.next);
 }
 
+static void
+list_share(void *context, size_t share)
+{
+	struct lister *lister = (struct lister *) context + share;
+
+	admit_the_living(lister);
+	each_poll(lister, count_poll);
+	if (!lister->by_site)
+		spread_tasks(lister);
+}
+
+/* The counts and extremes of the spreads are left to their histograms. */
+static void
+merge_row(struct task_row *row, const struct task_row *other)
+{
+	row->tasks += other->tasks;
+	row->unfinished += other->unfinished;
+	row->busy += other->busy;
+	row->spawn_delay = MAX(row->spawn_delay, other->spawn_delay);
+}
+
+static void
+merge_distributions(struct distributions *distributions, const struct distributions *other)
+{
+	histogram_merge(&distributions->polls, &other->polls);
+	histogram_merge(&distributions->delays, &other->delays);
+	histogram_merge(&distributions->lifetimes, &other->lifetimes);
+}
+
+/* Moves a share's figures to the first's. */
+static void
+merge_share(struct lister *first, struct lister *share)
+{
+	for (size_t i = 0; i < share->list->rows.count; i++) {
+		struct task_row *row = &share->list->rows.items[i];
+
+		if (!first->by_site) {
+			array_push(&first->list->rows, *row);
+			continue;
+		}
+
+		size_t number = site_row(first, row->site);
+
+		merge_row(&first->list->rows.items[number], row);
+		merge_distributions(&first->of_sites.items[number], &share->of_sites.items[i]);
+		distributions_free(&share->of_sites.items[i]);
+	}
+	merge_distributions(&first->of_all, &share->of_all);
+	distributions_free(&share->of_all);
+	task_list_free(share->list);
+}
+
+static void
+finish_list(struct lister *lister)
+{
+	struct task_list *list = lister->list;
+
+	array_each (row, &list->rows)
+		merge_row(&list->total, row);
+	for (size_t i = 0; i < lister->of_sites.count; i++) {
+		merge_distributions(&lister->of_all, &lister->of_sites.items[i]);
+		take_spreads(&list->rows.items[i], &lister->of_sites.items[i]);
+	}
+	take_spreads(&list->total, &lister->of_all);
+}
+
+static bool
+knows_ends(const struct trace *trace)
+{
+	array_each (task, &trace->tasks)
+		if (task->spawned != NONE || task->ended != NONE)
+			return true;
+	return false;
+}
+
+/* Gives each a copy of the first, with its own list and ids. Returns how many there are. */
+static size_t
+divide_ids(struct lister *listers)
+{
+	const struct trace *trace = listers->trace;
+	struct task_list list = { .total = empty_row,
+				  .of_threads =
+					  !trace_is_scheduled(trace) && trace_is_switched(trace),
+				  .knows_ends = knows_ends(trace) };
+	size_t count = 1;
+
+	for (size_t share = 1; share < SHARES && trace->tasks.count > 0 && !list.of_threads;
+	     share++) {
+		int64_t id = trace->tasks.items[trace->tasks.count * share / SHARES].id;
+
+		if (id <= listers[count - 1].least)
+			continue;
+		listers[count] = listers[count - 1];
+		listers[count - 1].most = id - 1;
+		listers[count++].least = id;
+	}
+	for (size_t share = 0; share < count; share++) {
+		listers[share].list = allocate(1, sizeof(list));
+		*listers[share].list = list;
+	}
+	return count;
+}
+
 struct task_list *
 list_tasks(const struct trace *trace, const struct selection *selection,
 	   enum task_grouping grouping, const struct progress *progress)
 {
-	struct task_list *list = allocate(1, sizeof(*list));
-	struct lister lister = {
+	struct lister *listers = allocate(SHARES, sizeof(*listers));
+
+	*listers = (struct lister){
 		.trace = trace,
 		.selection = selection,
 		.progress = progress,
 		.range = selection_range(selection, trace),
 		.site = selection->site ? strings_find(&trace->strings, selection->site) : 0,
 		.by_site = grouping == TASKS_BY_SITE,
-		.list = list,
+		.least = INT64_MIN,
+		.most = INT64_MAX,
 		.rows = allocate(MAX(trace->tasks.count, trace->tracks.count),
-				 sizeof(*lister.rows)),
+				 sizeof(*listers->rows)),
 	};
 
-	list->total = empty_row;
-	list->of_threads = !trace_is_scheduled(trace) && trace_is_switched(trace);
-	admit_the_living(&lister);
-	each_poll(&lister, count_poll);
-	for (size_t i = 0; i < lister.of_sites.count; i++)
-		take_spreads(&list->rows.items[i], &lister.of_sites.items[i]);
-	take_spreads(&list->total, &lister.of_all);
-	if (!lister.by_site)
-		spread_tasks(&lister);
-	array_free(&lister.of_sites);
-	map_free(&lister.sites);
-	free(lister.rows);
+	size_t shares = divide_ids(listers);
+	struct task_list *list = listers->list;
+
+	parallel_for(shares, list_share, listers);
+	for (size_t share = 1; share < shares; share++)
+		merge_share(listers, &listers[share]);
+	finish_list(listers);
+	for (size_t share = 0; share < shares; share++) {
+		array_free(&listers[share].of_sites);
+		map_free(&listers[share].sites);
+	}
+	free(listers->rows);
+	free(listers);
 	if (!is_cancelled(progress))
 		return list;
 	task_list_free(list);

@@ -4,7 +4,9 @@
 
 #include <math.h>
 
-enum { FEW_VALUES = 64 }; /* Up to this many, sorting is quicker than counting. */
+enum {
+	FEW_VALUES = 64
+}; /* Up to this many, sorting is quicker than counting. */
 
 int64_t
 histogram_value(uint16_t bucket)
@@ -29,6 +31,19 @@ histogram_add(struct histogram *histogram, int64_t value)
 	histogram->min = histogram->count > 0 ? MIN(histogram->min, value) : value;
 	histogram->max = MAX(histogram->max, value);
 	histogram->count++;
+}
+
+void
+histogram_merge(struct histogram *histogram, const struct histogram *other)
+{
+	if (other->count == 0)
+		return;
+	array_extend(&histogram->buckets, other->buckets.count);
+	for (size_t bucket = 0; bucket < other->buckets.count; bucket++)
+		histogram->buckets.items[bucket] += other->buckets.items[bucket];
+	histogram->min = histogram->count > 0 ? MIN(histogram->min, other->min) : other->min;
+	histogram->max = MAX(histogram->max, other->max);
+	histogram->count += other->count;
 }
 
 /* Counts from 1. */
@@ -99,6 +114,48 @@ spread_of_buckets(uint16_t *buckets, size_t count, int64_t max)
 
 	histogram_free(&histogram);
 	return spread;
+}
+
+/* Moves to the front the values that share a bucket with the one of a rank, and returns how many.
+ * The rank becomes that among them. */
+static size_t
+narrow_to_rank(int64_t *values, size_t count, int64_t least, int64_t most, int64_t *rank)
+{
+	int64_t counts[64 << HISTOGRAM_PRECISION];
+	size_t bucket = 0, kept = 0;
+
+	memset(counts, 0, (histogram_bucket(most - least) + 1U) * sizeof(*counts));
+	for (size_t i = 0; i < count; i++)
+		counts[histogram_bucket(values[i] - least)]++;
+	while (*rank > counts[bucket])
+		*rank -= counts[bucket++];
+	for (size_t i = 0; i < count; i++) {
+		int64_t value = values[i];
+
+		if (histogram_bucket(value - least) == bucket) {
+			values[i] = values[kept];
+			values[kept++] = value;
+		}
+	}
+	return kept;
+}
+
+int64_t
+exact_percentile(int64_t *values, size_t count, double percent)
+{
+	if (count == 0)
+		return NONE;
+	for (int64_t rank = rank_of((int64_t) count, percent);;) {
+		int64_t least = values[0], most = values[0];
+
+		for (size_t i = 1; i < count; i++) {
+			least = MIN(least, values[i]);
+			most = MAX(most, values[i]);
+		}
+		if (least == most || rank == (int64_t) count)
+			return most;
+		count = narrow_to_rank(values, count, least, most, &rank);
+	}
 }
 
 void

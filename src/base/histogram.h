@@ -8,7 +8,9 @@
 
 #include <stdint.h>
 
-enum { HISTOGRAM_PRECISION = 5 }; /* Each doubling is cut into two to this many buckets. */
+enum {
+	HISTOGRAM_PRECISION = 5
+}; /* Each doubling is cut into two to this many buckets. */
 
 struct histogram {
 	int64_t count, min, max;
@@ -36,6 +38,9 @@ int64_t histogram_value(uint16_t bucket);
 /* A negative value, and so NONE, is ignored. */
 void histogram_add(struct histogram *histogram, int64_t value);
 
+/* Adds all of another's values. */
+void histogram_merge(struct histogram *histogram, const struct histogram *other);
+
 /* The least value that `percent` of all do not exceed, or NONE if there are none. */
 int64_t histogram_percentile(const struct histogram *histogram, double percent);
 
@@ -43,6 +48,10 @@ struct spread histogram_spread(const struct histogram *histogram);
 
 /* The same for values of which only the buckets were kept, which it reorders, and the greatest. */
 struct spread spread_of_buckets(uint16_t *buckets, size_t count, int64_t max);
+
+/* The true percentile, in linear time, of values that it reorders, none negative; NONE if there are
+ * none. */
+int64_t exact_percentile(int64_t *values, size_t count, double percent);
 
 void histogram_free(struct histogram *histogram);
 

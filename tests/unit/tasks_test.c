@@ -1,7 +1,7 @@
 /* Holds the figures of tasks, and the stretches of their lives, to naive ones. */
 #include "testing.h"
 
-#include "analysis/task_time.h"
+#include "analysis/task_measure.h"
 #include "analysis/tasks.h"
 #include "random_trace.h"
 #include "recorder.h"
@@ -125,6 +125,20 @@ ranges_match_a_walk_of_everything(UNUSED void **state)
 			(struct task_time){ .task = trace->tasks.items[i % trace->tasks.count].id,
 					    .range = random_range(&seed, trace) };
 	measure_task_times(trace, times, COUNT_OF(times), NULL);
+
+	struct task_range ranges[COUNT_OF(times)];
+	double sums[TASK_STATES] = { 0 };
+
+	for (size_t i = 0; i < COUNT_OF(times); i++)
+		ranges[i] = (struct task_range){ times[i].task, times[i].range };
+	sum_task_times(trace, ranges, COUNT_OF(ranges), sums, NULL);
+	for (int kind = 0; kind < TASK_STATES; kind++) {
+		int64_t sum = 0;
+
+		for (size_t i = 0; i < COUNT_OF(times); i++)
+			sum += times[i].spent[kind];
+		assert_int_equal((int64_t) sums[kind], sum);
+	}
 	for (size_t i = 0; i < COUNT_OF(times); i++) {
 		struct task_time naive = { .task = times[i].task, .range = times[i].range };
 		struct task_time alone = naive;
@@ -166,11 +180,35 @@ a_planted_life_is_recovered(UNUSED void **state)
 	buffer_free(&out);
 }
 
+static void
+exact_percentiles_match_a_count(UNUSED void **state)
+{
+	int64_t numbers[3000];
+
+	for (size_t count = 1; count <= COUNT_OF(numbers); count = count * 3 / 2 + 1) {
+		for (size_t i = 0; i < count; i++)
+			numbers[i] =
+				(int64_t) (hash_mix(count, i) >> (1 + hash_mix(i, count) % 63));
+		for (size_t percent = 1; percent <= 100; percent += 11) {
+			int64_t found = exact_percentile(numbers, count, (double) percent);
+			size_t below = 0, within = 0;
+
+			for (size_t i = 0; i < count; i++) {
+				below += numbers[i] < found;
+				within += numbers[i] <= found;
+			}
+			assert_true(100 * below < percent * count &&
+				    100 * within >= percent * count);
+		}
+	}
+}
+
 int
 main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(percentiles_are_close_at_any_size),
+		cmocka_unit_test(exact_percentiles_match_a_count),
 		cmocka_unit_test(rows_match_a_naive_count),
 		cmocka_unit_test(ranges_match_a_walk_of_everything),
 		cmocka_unit_test(a_planted_life_is_recovered),

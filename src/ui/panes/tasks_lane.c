@@ -72,7 +72,8 @@ run_strip(const struct query_input *input, struct progress *progress, UNUSED str
 
 	strip->request = *request;
 	walk_task_stretches(&(struct task_walk){ input->trace, &request->task, 1, paint, strip,
-						 progress, &request->window });
+						 progress, &request->window,
+						 .in_parallel = false });
 	if (!is_cancelled(progress))
 		return strip;
 	free(strip);
