@@ -5,7 +5,7 @@ static const struct merge_rank last_rank = { INT64_MAX, UINT64_MAX };
 static inline bool
 precedes(struct merge_rank a, struct merge_rank b)
 {
-	return (a.key < b.key) | ((a.key == b.key) & (a.tie < b.tie));
+	return a.key < b.key || (a.key == b.key && a.tie < b.tie);
 }
 
 void
@@ -29,22 +29,21 @@ compare_latest_first(const void *left, const void *right)
 	return precedes(a->rank, b->rank) - precedes(b->rank, a->rank);
 }
 
-/* Which of two rows is next cannot be predicted, so the tournament is played without branches. */
-static inline void
-replay(struct merge *merge, size_t slot, struct merge_rank rank)
+/* Which of two rows is next cannot be predicted, so the tournament is played without branches.
+ * Returns the winner. */
+static inline struct merge_rank
+replay(struct merge_rank *tree, size_t node, struct merge_rank rank)
 {
-	struct merge_rank *tree = merge->tournament;
-	size_t node = merge->cursors.count + slot;
-
 	for (; node > 1; node /= 2) {
 		struct merge_rank rival = tree[node ^ 1];
-		uint64_t lost = -(uint64_t) precedes(rival, rank);
 
 		tree[node] = rank;
-		rank.key ^= (rank.key ^ rival.key) & (int64_t) lost;
-		rank.tie ^= (rank.tie ^ rival.tie) & lost;
+		if (__builtin_expect(rival.key == rank.key, false))
+			rank.tie = MIN(rank.tie, rival.tie);
+		rank.tie ^= (rank.tie ^ rival.tie) & -(uint64_t) (rival.key < rank.key);
+		rank.key = MIN(rank.key, rival.key);
 	}
-	tree[1] = rank;
+	return tree[1] = rank;
 }
 
 static void
@@ -61,7 +60,7 @@ double_slots(struct merge *merge)
 		array_push(&merge->vacant, slot);
 	}
 	for (size_t slot = 0; slot < old; slot++)
-		replay(merge, slot, before[old + slot]);
+		replay(merge->tournament, slots + slot, before[old + slot]);
 	free(before);
 }
 
@@ -86,7 +85,7 @@ static void
 open_next_block(struct merge *merge)
 {
 	struct merge_block block = merge->waiting.items[--merge->waiting.count];
-	const struct table *table = merge->tables.items[block.source];
+	struct table *table = merge->tables.items[block.source];
 
 	if (merge->vacant.count == 0)
 		double_slots(merge);
@@ -97,69 +96,98 @@ open_next_block(struct merge *merge)
 	if (!cursor)
 		cursor = merge->cursors.items[slot] = allocate(1, sizeof(*cursor));
 	cursor->block = block;
-	cursor->position = 0;
+	cursor->table = table;
+	cursor->slot = slot;
+	cursor->position = cursor->columns.count = 0;
+	for (int column = 0; column < table->width; column++)
+		array_push(&cursor->columns, *table_block(table, column, block.first_row));
 	cursor->count = table_read(table, 0, block.first_row, table->count, cursor->keys);
 	sort_block(cursor);
-	replay(merge, slot, (struct merge_rank){ block.rank.key, block.rank.tie | slot });
+	replay(merge->tournament, merge->cursors.count + slot,
+	       (struct merge_rank){ block.rank.key, block.rank.tie | slot });
 }
 
-static inline void
-leave_row(struct merge *merge)
+static void
+close_spent_block(struct merge *merge)
 {
-	struct merge_rank rank = merge->tournament[1];
-	size_t slot = (uint32_t) rank.tie;
-	struct merge_cursor *cursor = merge->cursors.items[slot];
+	const struct merge_cursor *cursor = merge->spent;
 
-	if (++cursor->position < cursor->count) {
-		rank.key = cursor->keys[cursor->position];
-	} else {
-		if (merge->consume)
-			table_drop_block(merge->tables.items[merge->source],
-					 merge->row / BLOCK_ROWS);
-		array_push(&merge->vacant, slot);
-		rank = last_rank;
+	if (merge->consume)
+		table_drop_block(cursor->table, cursor->block.first_row / BLOCK_ROWS);
+	array_push(&merge->vacant, cursor->slot);
+	merge->spent = NULL;
+}
+
+static struct merge_rank
+soonest_waiting(const struct merge *merge)
+{
+	return merge->waiting.count > 0 ? array_last(&merge->waiting)->rank : last_rank;
+}
+
+/* Until a block must be opened or closed. Choosing many rows at once keeps the tournament apart
+ * from the caller's unpredictable branches. */
+static void
+pick_rows(struct merge *merge)
+{
+	struct merge_rank *tree = merge->tournament, winner = tree[1], due = soonest_waiting(merge);
+	struct merge_pick *pick = merge->next_pick = merge->picks, *end = pick + BLOCK_ROWS;
+	struct merge_cursor **cursors = merge->cursors.items;
+	size_t slots = merge->cursors.count;
+
+	while (pick < end && precedes(winner, due)) {
+		size_t slot = (uint32_t) winner.tie;
+		struct merge_cursor *cursor = cursors[slot];
+		size_t position = cursor->position++;
+
+		*pick++ = (struct merge_pick){ cursor, cursor->order[position], winner.key };
+		if (position + 1 == cursor->count) {
+			merge->spent = cursor;
+			replay(tree, slots + slot, last_rank);
+			break;
+		}
+		winner.key = cursor->keys[position + 1];
+		winner = replay(tree, slots + slot, winner);
 	}
-	replay(merge, slot, rank);
+	merge->picks_end = pick;
 }
 
 bool
-merge_next(struct merge *merge)
+merge_pick_rows(struct merge *merge)
 {
-	if (merge->tournament) {
-		leave_row(merge);
-	} else {
+	if (!merge->tournament) {
 		array_sort(&merge->waiting, compare_latest_first);
 		double_slots(merge);
+		merge->picks = reallocate(NULL, BLOCK_ROWS, sizeof(*merge->picks));
 	}
-	while (merge->waiting.count > 0 &&
-	       precedes(array_last(&merge->waiting)->rank, merge->tournament[1]))
+	if (merge->spent)
+		close_spent_block(merge);
+	while (precedes(soonest_waiting(merge), merge->tournament[1]))
 		open_next_block(merge);
 	if (merge->tournament[1].tie == last_rank.tie) {
 		merge_free(merge);
 		return false;
 	}
-
-	const struct merge_cursor *cursor =
-		merge->cursors.items[(uint32_t) merge->tournament[1].tie];
-
-	merge->key = merge->tournament[1].key;
-	merge->source = cursor->block.source;
-	merge->row = cursor->block.first_row + cursor->order[cursor->position];
-	merge->table = merge->tables.items[merge->source];
+	pick_rows(merge);
 	return true;
 }
 
 void
 merge_free(struct merge *merge)
 {
-	array_each (cursor, &merge->cursors)
+	array_each (cursor, &merge->cursors) {
+		if (*cursor)
+			array_free(&(*cursor)->columns);
 		free(*cursor);
+	}
 	array_free(&merge->cursors);
 	array_free(&merge->vacant);
 	array_free(&merge->waiting);
 	array_free(&merge->tables);
 	free(merge->tournament);
+	free(merge->picks);
 	merge->tournament = NULL;
+	merge->picks = merge->next_pick = merge->picks_end = NULL;
+	merge->spent = NULL;
 }
 
 void

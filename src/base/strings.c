@@ -5,6 +5,7 @@
 enum {
 	FIRST_PAGE_SIZE = 1024,
 	PAGE_DOUBLINGS = 8,
+	LOOK_AHEAD = 16,
 };
 
 static string_id
@@ -79,6 +80,22 @@ string_id
 strings_add(struct strings *strings, const char *text)
 {
 	return strings_intern(strings, text, strlen(text));
+}
+
+void
+strings_adopt(struct strings *strings, const struct strings *from, string_id *ids)
+{
+	for (string_id id = 0; id < from->texts.count; id++) {
+		string_id soon = id + LOOK_AHEAD;
+
+		if (soon < from->texts.count && strings->index.slots) {
+			uint64_t hash =
+				hash_bytes(strings_text(from, soon), strings_size(from, soon));
+
+			__builtin_prefetch(&strings->index.slots[hash & strings->index.mask]);
+		}
+		ids[id] = strings_intern(strings, strings_text(from, id), strings_size(from, id));
+	}
 }
 
 string_id

@@ -22,6 +22,9 @@ void strings_free(struct strings *strings);
 string_id strings_intern(struct strings *strings, const void *bytes, size_t size);
 string_id strings_add(struct strings *strings, const char *text);
 
+/* Interns all of `from`, and writes the new id of each old one to `ids`. */
+void strings_adopt(struct strings *strings, const struct strings *from, string_id *ids);
+
 /* The id of `text`, or 0 if it was never interned. */
 string_id strings_find(const struct strings *strings, const char *text);
 

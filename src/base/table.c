@@ -17,8 +17,9 @@ table_init(struct table *table, int width)
 static void
 drop(struct block *block)
 {
-	if (block->width > 0)
+	if (block->is_owner)
 		free((void *) block->bytes);
+	block->is_owner = false;
 	block->width = 0;
 	block->bytes = no_bytes;
 }
@@ -58,6 +59,7 @@ table_copy(const struct table *table)
 		array_each (block, &copy.columns[i].blocks) {
 			size_t rows = MIN(left, BLOCK_ROWS), size = rows * block->width;
 
+			block->is_owner = size > 0;
 			if (size > 0)
 				block->bytes = memcpy(allocate(size + sizeof(uint64_t), 1),
 						      block->bytes, size);
@@ -146,43 +148,67 @@ plan_block(const struct extremes *found, int lane, size_t count)
 	return block;
 }
 
-static uint8_t *
-pack_values(const struct block block, const int64_t *values, size_t count, size_t stride)
+static void
+pack_values(uint8_t *at, const struct block block, const int64_t *values, size_t count,
+	    size_t stride)
 {
-	/* Values are written and read eight bytes at a time, hence the slack. */
-	uint8_t *bytes = reallocate(NULL, (count - 1) * block.width + sizeof(uint64_t), 1);
-	uint8_t *end = bytes + count * block.width;
 	uint64_t min = (uint64_t) block.min;
 
-	if (block.sparse)
-		for (uint8_t *at = bytes; at < end; at += block.width, values += stride)
+	if (block.sparse) {
+#pragma GCC unroll 4
+		for (; count > 0; count--, at += block.width, values += stride)
 			store_u64(at, ((uint64_t) *values - min) | -(uint64_t) (*values == NONE));
-	else
-		for (uint8_t *at = bytes; at < end; at += block.width, values += stride)
+	} else {
+#pragma GCC unroll 4
+		for (; count > 0; count--, at += block.width, values += stride)
 			store_u64(at, (uint64_t) *values - min);
-	return bytes;
+	}
 }
 
-static void
-pack_open_rows(struct table *table)
+/* Gives each column a block that lacks only its bytes, and returns the sum of their widths. */
+static size_t
+plan_open_rows(struct table *table)
 {
-	size_t count = table->open_count, stride = (size_t) table->width;
+	size_t row_size = 0;
 	struct extremes found;
 
 	for (int i = 0; i < table->width; i++) {
 		struct column *column = &table->columns[i];
 
 		if (i % LANES == 0)
-			find_extremes(table->open + i, count, stride, &found);
+			find_extremes(table->open + i, table->open_count, (size_t) table->width,
+				      &found);
 
-		struct block block = plan_block(&found, i % LANES, count);
+		struct block block = plan_block(&found, i % LANES, table->open_count);
 
-		if (block.width > 0)
-			block.bytes = pack_values(block, table->open + i, count, stride);
 		if (column->blocks.count > 0)
 			block.sum = (int64_t) ((uint64_t) block.sum +
 					       (uint64_t) array_last(&column->blocks)->sum);
 		array_push(&column->blocks, block);
+		row_size += block.width;
+	}
+	return row_size;
+}
+
+/* The columns share one allocation, since threads take turns at the heap. */
+static void
+pack_open_rows(struct table *table)
+{
+	size_t count = table->open_count, size = plan_open_rows(table) * count, used = 0;
+	uint8_t *bytes = NULL;
+
+	for (int i = 0; i < table->width; i++) {
+		struct block *block = array_last(&table->columns[i].blocks);
+
+		if (block->width == 0)
+			continue;
+		block->is_owner = !bytes;
+		/* Values are written and read eight bytes at a time, hence the slack. */
+		if (!bytes)
+			bytes = reallocate(NULL, size + sizeof(uint64_t), 1);
+		block->bytes = bytes + used;
+		pack_values(bytes + used, *block, table->open + i, count, (size_t) table->width);
+		used += block->width * count;
 	}
 	table->open_count = 0;
 }
@@ -266,6 +292,13 @@ table_read(const struct table *table, int column, size_t first, size_t end, int6
 	const struct block block = *table_block(table, column, first);
 	size_t count = block_end(first, end) - first, skipped = first % BLOCK_ROWS;
 
+	/* Apart, so that the usual loop is compiled without the test for NONE. */
+	if (block.sparse) {
+		for (size_t i = 0; i < count; i++)
+			values[i] = block_get(&block, skipped + i);
+		return count;
+	}
+#pragma GCC unroll 4
 	for (size_t i = 0; i < count; i++)
 		values[i] = block_get(&block, skipped + i);
 	return count;

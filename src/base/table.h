@@ -28,7 +28,8 @@ struct block {
 	int64_t min, max; /* Of the values present; NONE if there are none. */
 	int64_t sum;      /* Of this block and all before it. */
 	uint8_t width;
-	bool sparse; /* An offset equal to `mask` stands for NONE. */
+	bool sparse;   /* An offset equal to `mask` stands for NONE. */
+	bool is_owner; /* `bytes` begins an allocation, which later columns may share. */
 };
 
 struct column {

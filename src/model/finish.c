@@ -105,16 +105,6 @@ run_independent_step(void *context, size_t item)
 	independent_steps[item](context);
 }
 
-/* Spans are written as they end, and wanted in the order in which they began. */
-static void
-sort_span_table(void *context, size_t item)
-{
-	struct trace *trace = context;
-
-	if (trace->event_types.items[item].is_span)
-		table_sort(&trace->event_types.items[item].rows);
-}
-
 static void
 add_task_change(struct finish *finish)
 {
@@ -182,7 +172,6 @@ finish_trace(struct part *const *parts, size_t count, const struct progress *pro
 	parallel_for(trace->tracks.count + 1, name_or_schedule, &finish);
 	finish_threads(&finish);
 	parallel_for(COUNT_OF(independent_steps), run_independent_step, &finish);
-	parallel_for(trace->event_types.count, sort_span_table, trace);
 	finish_switches(&finish);
 	finish_waits(&finish);
 	finish_task_time(&finish);

@@ -55,24 +55,43 @@ cursor_varint(struct cursor *cursor)
 	return value;
 }
 
+/* The bytes in a value of a type, or 0 if that varies. */
+static inline uint8_t
+wire_size(enum wire_type type)
+{
+	switch (type) {
+	case WIRE_U8:
+	case WIRE_BOOL:
+		return 1;
+	case WIRE_U16:
+		return 2;
+	case WIRE_U32:
+	case WIRE_POOLED_STACK:
+	case WIRE_POOLED_STRING:
+		return 4;
+	case WIRE_I64:
+	case WIRE_F64:
+		return 8;
+	default:
+		return 0;
+	}
+}
+
+/* A number of one to eight bytes. */
+static inline int64_t
+load_number(const uint8_t *bytes, unsigned size)
+{
+	return (int64_t) (load_u64(bytes) & UINT64_MAX >> (64 - size * 8));
+}
+
 /* A value of a type that is a number or a pool id. */
 static inline int64_t
 cursor_number(struct cursor *cursor, enum wire_type type)
 {
-	switch (type) {
-	case WIRE_VARINT:
-		return (int64_t) cursor_varint(cursor);
-	case WIRE_U8:
-	case WIRE_BOOL:
-		return cursor_u8(cursor);
-	case WIRE_U16:
-		return cursor_u16(cursor);
-	case WIRE_I64:
-	case WIRE_F64:
-		return (int64_t) load_u64(cursor_take(cursor, 8));
-	default:
-		return cursor_u32(cursor);
-	}
+	uint8_t size = wire_size(type);
+
+	return size ? load_number(cursor_take(cursor, size), size)
+		    : (int64_t) cursor_varint(cursor);
 }
 
 static inline bool

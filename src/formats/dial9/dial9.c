@@ -12,21 +12,6 @@ enum {
 	BUSY_BATCH = 64 * 1024,
 };
 
-int64_t
-dial9_worker_track(struct reader *reader)
-{
-	int64_t worker = number(reader, SLOT_WORKER);
-
-	if (worker == NONE || worker == BLOCKING_POOL || worker == UNKNOWN_WORKER)
-		return NONE;
-	if (worker != reader->last_worker) {
-		reader->last_worker = worker;
-		reader->last_track =
-			part_track(reader->part, (struct track_key){ TRACK_WORKER, 0, worker });
-	}
-	return reader->last_track;
-}
-
 static void
 read_parking(struct reader *reader, uint32_t track)
 {

@@ -43,7 +43,20 @@ text(struct reader *reader, enum slot slot)
 }
 
 /* The track of the current event's worker, or NONE. */
-int64_t dial9_worker_track(struct reader *reader);
+static inline int64_t
+dial9_worker_track(struct reader *reader)
+{
+	int64_t worker = number(reader, SLOT_WORKER);
+
+	if (worker == NONE || worker == BLOCKING_POOL || worker == UNKNOWN_WORKER)
+		return NONE;
+	if (worker != reader->last_worker) {
+		reader->last_worker = worker;
+		reader->last_track =
+			part_track(reader->part, (struct track_key){ TRACK_WORKER, 0, worker });
+	}
+	return reader->last_track;
+}
 
 /* profile.c: samples, allocations and symbols. */
 void dial9_declare_metrics(struct reader *reader);

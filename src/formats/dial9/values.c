@@ -24,14 +24,6 @@ wire_address(uint64_t value)
 				 .flags = value >> 56 == 0xff ? FUNCTION_KERNEL : 0 };
 }
 
-static struct wire_pooled *
-find_pooled(struct wire_pool *pool, int64_t id)
-{
-	size_t place = map_get(&pool->places, (uint64_t) id);
-
-	return place ? &pool->entries.items[place - 1] : NULL;
-}
-
 static string_id
 intern_counted(struct wire *wire, const void *counted)
 {
@@ -42,7 +34,7 @@ intern_counted(struct wire *wire, const void *counted)
 static string_id
 pooled_string(struct wire *wire, int64_t id)
 {
-	struct wire_pooled *entry = find_pooled(&wire->strings, id);
+	struct wire_pooled *entry = wire_find_pooled(&wire->strings, (uint64_t) id);
 
 	if (!entry)
 		return strings_add(&wire->part->strings, "[unknown string]");
@@ -81,7 +73,7 @@ wire_stack(struct wire *wire, const struct wire_field *field)
 		return field->type == WIRE_STACK ? intern_chain(wire, wire->frame + field->value)
 						 : 0;
 
-	struct wire_pooled *entry = find_pooled(&wire->stacks, field->value);
+	struct wire_pooled *entry = wire_find_pooled(&wire->stacks, (uint64_t) field->value);
 
 	if (entry && !entry->interned)
 		entry->interned = intern_chain(wire, wire->stacks.bytes.bytes + entry->offset);
@@ -189,10 +181,8 @@ cursor_at(const struct wire *wire, const struct wire_field *field)
 }
 
 string_id
-wire_string(struct wire *wire, const struct wire_field *field)
+wire_intern(struct wire *wire, const struct wire_field *field)
 {
-	if (field->value == NONE)
-		return 0;
 	if (field->type == WIRE_POOLED_STRING)
 		return pooled_string(wire, field->value);
 	if (field->type == WIRE_STRING)

@@ -13,6 +13,11 @@ enum tag {
 	TAG_HEADER = 'T',
 };
 
+enum {
+	DELTA_SIZE = 3,
+	LONGEST_ID_JUMP = 64,
+};
+
 static const uint8_t header[] = { 'T', 'R', 'C', 0, 1 };
 
 static void
@@ -28,9 +33,17 @@ drop_schema(struct wire *wire, struct wire_schema *schema)
 static void
 clear_pool(struct wire_pool *pool)
 {
-	map_free(&pool->places);
-	pool->entries.count = 0;
+	map_free(&pool->stray_places);
+	pool->places.count = pool->entries.count = 0;
 	buffer_truncate(&pool->bytes, 0);
+}
+
+static void
+free_pool(struct wire_pool *pool)
+{
+	array_free(&pool->places);
+	array_free(&pool->entries);
+	buffer_free(&pool->bytes);
 }
 
 static void
@@ -50,10 +63,8 @@ wire_free(struct wire *wire)
 	start_batch(wire);
 	array_free(&wire->schemas_by_id);
 	array_free(&wire->schema_ids);
-	array_free(&wire->strings.entries);
-	array_free(&wire->stacks.entries);
-	buffer_free(&wire->strings.bytes);
-	buffer_free(&wire->stacks.bytes);
+	free_pool(&wire->strings);
+	free_pool(&wire->stacks);
 	map_free(&wire->chains);
 }
 
@@ -136,6 +147,7 @@ read_schema(struct wire *wire, struct cursor *cursor)
 		field->type = cursor_u8(cursor);
 		field->optional = field->type & WIRE_OPTIONAL;
 		field->type &= WIRE_OPTIONAL - 1;
+		field->size = wire_size(field->type);
 		sound = wire_is_type(field->type) ||
 			fail(&wire->damage, "a schema with the unknown field type %d", field->type);
 	}
@@ -144,6 +156,17 @@ read_schema(struct wire *wire, struct cursor *cursor)
 	else
 		free(schema);
 	return sound;
+}
+
+static void
+place_last_entry(struct wire_pool *pool, size_t id)
+{
+	if (id >= pool->places.count + LONGEST_ID_JUMP) {
+		map_put(&pool->stray_places, id, pool->entries.count);
+		return;
+	}
+	array_extend(&pool->places, id + 1);
+	pool->places.items[id] = pool->entries.count;
 }
 
 static bool
@@ -161,7 +184,7 @@ read_pool(struct wire_pool *pool, struct cursor *cursor, size_t item_size)
 		size_t size = sizeof(uint32_t) + load_u32(again.at) * item_size;
 
 		array_push(&pool->entries, (struct wire_pooled){ .offset = pool->bytes.size });
-		map_put(&pool->places, id, pool->entries.count);
+		place_last_entry(pool, id);
 		buffer_append(&pool->bytes, cursor_take(&again, size), size);
 	}
 	return true;
@@ -202,7 +225,8 @@ read_annotations(struct wire *wire, struct cursor *cursor)
 	return true;
 }
 
-static bool
+/* Kept out of line, so that the loop over events has the registers to itself. */
+__attribute__((noinline)) static bool
 read_other_frame(struct wire *wire, struct cursor *cursor, enum tag tag)
 {
 	switch (tag) {
@@ -223,37 +247,45 @@ read_other_frame(struct wire *wire, struct cursor *cursor, enum tag tag)
 	}
 }
 
+/* No number is longer than the input's padding, so the bounds are checked only between them. */
 static inline bool
-read_event(struct wire *wire, struct cursor *outer)
+read_event(struct wire *wire, struct cursor *cursor)
 {
-	struct cursor cursor = *outer; /* A copy whose address stays here can live in registers. */
-	uint16_t id = cursor_u16(&cursor);
+	const uint8_t *at = cursor->at + sizeof(uint16_t), *end = cursor->end;
+	uint16_t id = load_u16(cursor->at);
 	struct wire_schema *schema = schema_of(wire, id);
 
 	if (!schema) {
-		*outer = cursor;
+		cursor_u16(cursor);
 		return fail(&wire->damage, "an event of the undefined type %d", id);
 	}
 
-	uint32_t delta = schema->timed ? load_u32(cursor_take(&cursor, 3)) & 0xffffff : 0;
-	struct wire_field *end = schema->fields + schema->field_count;
+	struct wire_field *field = schema->fields, *last = field + schema->field_count;
+	int64_t delta = 0;
 
-	for (struct wire_field *field = schema->fields; field < end; field++) {
-		if (field->optional && !cursor_u8(&cursor)) {
+	if (__builtin_expect(schema->timed, true)) {
+		delta = load_number(at, DELTA_SIZE);
+		at += DELTA_SIZE;
+	}
+	for (; field < last && at <= end; field++) {
+		if (field->optional && !*at++) {
 			field->value = NONE;
-		} else if (!wire_is_sized(field->type)) {
-			field->value = cursor_number(&cursor, field->type);
+		} else if (field->type == WIRE_VARINT) {
+			at = load_varint(at, (uint64_t *) &field->value);
+		} else if (field->size) {
+			field->value = load_number(at, field->size);
+			at += field->size;
 		} else {
-			field->value = cursor.at - wire->frame;
-			*outer = cursor;
-			if (!wire_walk(wire, outer, field->type, NULL))
+			field->value = at - wire->frame;
+			cursor->at = at;
+			if (!wire_walk(wire, cursor, field->type, NULL))
 				return false;
-			cursor = *outer;
+			at = cursor->at;
 		}
 	}
-	*outer = cursor;
+	cursor->at = at;
 	wire->schema = schema;
-	if (!cursor_ran_out(&cursor))
+	if (at <= end)
 		wire->time = MIN(wire->time + delta, TIME_LIMIT - 1);
 	return true;
 }
@@ -272,7 +304,7 @@ find_header(const struct input *input)
 }
 
 /* The frame goes on past the window. Doubling it keeps the rereading linear. */
-static enum wire_result
+__attribute__((noinline)) static enum wire_result
 fetch_more(struct wire *wire)
 {
 	struct input *input = wire->input;
@@ -297,8 +329,8 @@ wire_next(struct wire *wire)
 	struct input *input = wire->input;
 
 	for (;;) {
-		struct cursor cursor = { wire->frame = input->at, input->end };
-		enum tag tag = cursor_u8(&cursor);
+		struct cursor cursor = { input->at + 1, input->end };
+		enum tag tag = *(wire->frame = input->at);
 		bool sound = tag == TAG_EVENT ? read_event(wire, &cursor)
 					      : cursor_ran_out(&cursor) ||
 							read_other_frame(wire, &cursor, tag);

@@ -42,6 +42,7 @@ struct wire_field {
 	string_id unit, role; /* From annotations. */
 	uint8_t type;
 	bool optional;
+	uint8_t size; /* See wire_size(). */
 
 	/* In the current event: the number, or NONE if absent. Other types are read by the
 	 * functions below. */
@@ -64,7 +65,10 @@ struct wire_pooled {
 };
 
 struct wire_pool {
-	struct map places; /* From an id to its place in `entries`, plus one. */
+	/* From an id to its place in `entries`, plus one. Recorders count their ids up from 0, so
+	 * the map holds only those that jump ahead. */
+	ARRAY(size_t) places;
+	struct map stray_places;
 	ARRAY(struct wire_pooled) entries;
 	struct buffer bytes;
 };
@@ -106,8 +110,32 @@ bool wire_recover(struct wire *wire);
 
 bool wire_is_integer(enum wire_type type);
 
+/* wire_string's helper. */
+string_id wire_intern(struct wire *wire, const struct wire_field *field);
+
+static inline struct wire_pooled *
+wire_find_pooled(const struct wire_pool *pool, uint64_t id)
+{
+	size_t place = id < pool->places.count ? pool->places.items[id] : 0;
+
+	if (!place)
+		place = map_get(&pool->stray_places, id);
+	return place ? &pool->entries.items[place - 1] : NULL;
+}
+
 /* A field of the current event as text, whatever its type; 0 if absent. */
-string_id wire_string(struct wire *wire, const struct wire_field *field);
+static inline string_id
+wire_string(struct wire *wire, const struct wire_field *field)
+{
+	const struct wire_pooled *entry =
+		field->type == WIRE_POOLED_STRING
+			? wire_find_pooled(&wire->strings, (uint64_t) field->value)
+			: NULL;
+
+	if (entry && entry->interned)
+		return entry->interned;
+	return field->value == NONE ? 0 : wire_intern(wire, field);
+}
 
 /* A field as a stack of addresses; 0 if absent or no stack. */
 stack_id wire_stack(struct wire *wire, const struct wire_field *field);

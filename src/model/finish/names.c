@@ -50,10 +50,7 @@ finish_strings(struct finish *finish)
 			finish->trace->strings = *own;
 			*own = (struct strings){ 0 };
 		}
-		for (string_id id = 1; id < own->texts.count; id++)
-			piece->strings[id] =
-				strings_intern(&finish->trace->strings, strings_text(own, id),
-					       strings_size(own, id));
+		strings_adopt(&finish->trace->strings, own, piece->strings);
 		strings_free(own);
 	}
 }

@@ -183,6 +183,16 @@ pair(struct pairing *pairing)
 	close_all(pairing, pairing->finish->trace->end);
 }
 
+/* Spans are written as they end, and wanted in the order in which they began. */
+static void
+sort_span_table(void *context, size_t item)
+{
+	struct trace *trace = context;
+
+	if (trace->event_types.items[item].is_span)
+		table_sort(&trace->event_types.items[item].rows);
+}
+
 void
 finish_spans(struct finish *finish)
 {
@@ -213,4 +223,5 @@ finish_spans(struct finish *finish)
 	array_free(&pairing.sources);
 	map_free(&pairing.slots);
 	free(pairing.poll_cursors);
+	parallel_for(trace->event_types.count, sort_span_table, trace);
 }
