@@ -49,6 +49,7 @@ SHELL_TESTS += tests/unit/transform_option_test.sh
 UNIT_TESTS += tests/unit/cache_test
 UNIT_TESTS += tests/unit/health_test
 SHELL_TESTS += tests/unit/report_test.sh
+SHELL_TESTS += tests/unit/threads_test.sh
 SHELL_TESTS += tests/unit/folded_test.sh
 libtesting_a_SOURCES += tests/unit/perf_writer.c
 libtesting_a_SOURCES += tests/unit/perf_writer.h
