@@ -55,12 +55,16 @@ close_span(struct pairing *pairing, struct open_span *span, int64_t time)
 	map_remove(&pairing->slots, (uint64_t) span->id);
 }
 
+/* Gives up the slots too, so that many losses do not each cost as much as the busiest time. */
 static void
 close_all(struct pairing *pairing, int64_t time)
 {
-	array_each (span, &pairing->spans)
+	array_each (span, &pairing->spans) {
 		if (span->row[EVENT_TIME] != NONE)
 			close_span(pairing, span, time);
+		free(span->row);
+	}
+	pairing->spans.count = pairing->vacant.count = 0;
 }
 
 static struct open_span *
@@ -216,8 +220,6 @@ finish_spans(struct finish *finish)
 		merge_add(&pairing.merge, &piece->part->span_closes);
 	pair(&pairing);
 	table_seal(&trace->span_entries);
-	array_each (span, &pairing.spans)
-		free(span->row);
 	array_free(&pairing.spans);
 	array_free(&pairing.vacant);
 	array_free(&pairing.sources);

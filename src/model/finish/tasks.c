@@ -8,9 +8,10 @@
 struct life {
 	int64_t polled_until; /* NONE before its first poll. */
 	int64_t wake_row,
-		wake_time; /* The wake that its next poll will serve; the row may be NONE. */
-	uint32_t number;   /* In the trace's tasks, plus one; 0 if it has only been woken. */
-	bool spawn_pending;
+		wake_time;    /* The wake that its next poll will serve; the row may be NONE. */
+	uint32_t number;      /* In the trace's tasks, plus one; 0 if it has only been woken. */
+	uint32_t losses : 31; /* How many had been passed when it was last heard of. */
+	uint32_t spawn_pending : 1;
 };
 
 struct follower {
@@ -19,9 +20,19 @@ struct follower {
 	struct map slots; /* From a task's id to its place in `lives`, plus one. */
 	ARRAY(struct life) lives;
 	ARRAY(size_t) vacant;
+	size_t losses; /* How many have been passed. */
 	int64_t change;
 	int64_t horizon; /* After this, a task that seems to wait may be running unrecorded. */
 };
+
+static struct life
+new_life(const struct follower *follower, uint32_t number)
+{
+	return (struct life){ .polled_until = NONE,
+			      .wake_row = NONE,
+			      .number = number,
+			      .losses = follower->losses & INT32_MAX };
+}
 
 static struct life *
 life_of(struct follower *follower, int64_t id)
@@ -35,11 +46,16 @@ life_of(struct follower *follower, int64_t id)
 			slot = follower->lives.count + 1;
 			array_extend(&follower->lives, slot);
 		}
-		follower->lives.items[slot - 1] =
-			(struct life){ .polled_until = NONE, .wake_row = NONE };
+		follower->lives.items[slot - 1] = new_life(follower, 0);
 		map_put(&follower->slots, (uint64_t) id, slot);
 	}
-	return &follower->lives.items[slot - 1];
+
+	struct life *life = &follower->lives.items[slot - 1];
+
+	/* Whatever was waiting when data was lost may have been polled since. */
+	if (life->losses != follower->losses)
+		*life = new_life(follower, life->number);
+	return life;
 }
 
 static struct task *
@@ -133,23 +149,13 @@ follow_poll(struct follower *follower, const struct merge *polls)
 				     : start + merge_get(polls, SLICE_DURATION);
 }
 
-/* Whatever was waiting when data was lost may have been polled since. */
-static void
-forget_waits(struct follower *follower)
-{
-	array_each (life, &follower->lives)
-		*life = (struct life){ .polled_until = NONE,
-				       .wake_row = NONE,
-				       .number = life->number };
-}
-
 static void
 follow(struct follower *follower)
 {
 	const struct finish *finish = follower->finish;
 	struct merge *others = &follower->spawns_and_wakes, *polls = &follower->polls;
 	bool more_others = finish_next(finish, others), more_polls = finish_next(finish, polls);
-	size_t next_loss = 0, pieces = finish->pieces.count;
+	size_t pieces = finish->pieces.count;
 
 	while (more_others || more_polls) {
 		bool is_wake = others->source >= pieces;
@@ -158,8 +164,7 @@ follow(struct follower *follower)
 			       (more_polls && polls->key == others->key && !is_wake &&
 				merge_get(others, TASK_LOG_SITE) == NONE);
 
-		if (pass_loss(finish, &next_loss, is_poll ? polls->key : others->key) != NONE)
-			forget_waits(follower);
+		pass_loss(finish, &follower->losses, is_poll ? polls->key : others->key);
 		if (is_poll) {
 			follow_poll(follower, polls);
 			more_polls = finish_next(finish, polls);
