@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from inputs import SOURCES, Input, Store, missing_recorders
-from measure import Run, Stopwatch
+from inputs import SOURCES, Input, Store
+from measure import Failure, Run, Stopwatch
 from verdicts import Verdicts
 
 
@@ -39,9 +39,10 @@ class Bench:
             return
         for name in filter(self.wants, formats):
             for source in SOURCES[name][-1 if self.synthetic else 0 :]:
-                source = source.scaled(self.scale)
-                missing = missing_recorders(source)
-                if not missing or self.store.place(source).exists():
-                    yield self.store.get(source)
+                try:
+                    trace = self.store.get(source.scaled(self.scale))
+                except Failure as failure:
+                    self.skip(source.name, failure)
+                else:
+                    yield trace
                     break
-                self.skip(source.name, f"cannot be recorded: {missing[0]} is missing")

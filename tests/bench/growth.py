@@ -27,8 +27,12 @@ def judge_growth(bench: Bench, command: str, traces: list[Input]) -> None:
 
 def time_growth(bench: Bench) -> None:
     print(f"\nTen times the input may cost {MOST_TIME}x the time and {MOST_MEMORY}x the memory.")
-    for _, sources in chain(shape_series(bench), format_series(bench)):
-        traces = [bench.store.get(source) for source in sources]
+    for name, sources in chain(shape_series(bench), format_series(bench)):
+        try:
+            traces = [bench.store.get(source) for source in sources]
+        except Failure as failure:
+            bench.skip(name, failure)
+            continue
         print("", *traces, sep="\n")
         for command in commands_for(traces[-1]) if bench.full else [traces[-1].command]:
             try:

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from measure import Failure
+
 HERE = Path(__file__).resolve().parent
 Totals = dict[str, int]
 
@@ -56,7 +58,7 @@ SOURCES = {
     ],
     "firefox": [generated("firefox", 1_290_000, "make_firefox")],
     "cpuprofile": [
-        Source("cpuprofile-recorded", 46_000, 'make_v8.py "$file" $size --cpu-prof', ["node"]),
+        Source("cpuprofile-recorded", 80_000, 'make_v8.py "$file" $size --cpu-prof', ["node"]),
         generated("cpuprofile", 460_000, "make_profile cpuprofile"),
     ],
     "heapprofile": [generated("heapprofile", 300_000, "make_profile heapprofile")],
@@ -102,10 +104,6 @@ def abbreviate(count: int) -> str:
     return str(count)
 
 
-def missing_recorders(source: Source) -> list[str]:
-    return [program for program in source.needs if not shutil.which(program)]
-
-
 class Store:
     """A folder of inputs, each made when it is first wanted."""
 
@@ -127,6 +125,9 @@ class Store:
     def make(self, source: Source) -> Path:
         path = self.place(source)
         if not path.exists():
+            for program in source.needs:
+                if not shutil.which(program):
+                    raise Failure(f"cannot be recorded: {program} is missing")
             parent = source.parent and self.make(replace(source.parent, size=source.size))
             planted = self.cook(source.recipe, path, size=source.size, parent=parent)
             Path(f"{path}.planted").write_bytes(planted or b"{}")
@@ -144,9 +145,11 @@ class Store:
         words = {name: str(value) for name, value in variables.items()}
         try:
             return subprocess.check_output(recipe, shell=True, env={**os.environ, **words})
-        except BaseException:
+        except BaseException as error:
             shutil.rmtree(path, ignore_errors=True)
             path.unlink(missing_ok=True)
+            if isinstance(error, subprocess.CalledProcessError):
+                raise Failure(f"making {path.name} failed with status {error.returncode}") from None
             raise
 
     def ask(self, command: str, path: Path) -> Any:

@@ -18,7 +18,7 @@ ESCAPE = re.compile(r"\x1b\[[0-9;?]*[a-zA-Z]")
 
 
 class Failure(Exception):
-    pass
+    """A command could not be run, or did not succeed."""
 
 
 @dataclass
@@ -66,7 +66,7 @@ class Stopwatch:
     def run_to_exit(self, command: Command) -> float:
         with self.output.open("wb") as output, self.errors.open("wb") as errors:
             start = time.perf_counter()
-            status = subprocess.call(command, stdin=subprocess.DEVNULL, stdout=output, stderr=errors)
+            status = subprocess.call(command, stdout=output, stderr=errors)
             seconds = time.perf_counter() - start
         if status:
             message = self.errors.read_text(errors="replace").partition("\n")[0]

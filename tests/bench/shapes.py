@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from context import Bench
-from inputs import SOURCES, Source, missing_recorders
+from inputs import SOURCES, Source
 
 STEPS = 100, 10, 1  # What the largest input is divided by.
 
@@ -52,9 +52,5 @@ def shape_series(bench: Bench) -> Iterator[tuple[str, list[Source]]]:
 def format_series(bench: Bench) -> Iterator[tuple[str, list[Source]]]:
     """Stand-ins are preferred, since their size is exact. dial9 is among the shapes."""
     for name, sources in SOURCES.items():
-        if name == "dial9" or not bench.wants(name):
-            continue
-        if missing := missing_recorders(sources[-1]):
-            bench.skip(name, f"cannot be recorded: {missing[0]} is missing")
-        else:
+        if name != "dial9" and bench.wants(name):
             yield name, [sources[-1].scaled(scale_of(bench) / step) for step in STEPS]
