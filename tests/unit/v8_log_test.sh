@@ -31,6 +31,26 @@ tick,0x2081,5000,0,0x0,0,0x3010
 END
 expect_stacks moves.log 'first 2' 'first;first 1' 'second 1' 'first;(unknown) 1'
 
+# Ticks that end alike need not have the same callers: the code may have changed, the addresses may
+# be differences, or the likeness may begin within an address.
+log alike.log <<'END'
+code-creation,JS,10,1,0x1000,256,a /a.js:1:1,0x10,~
+code-creation,JS,10,1,0x2000,256,b /a.js:2:1,0x20,~
+code-creation,JS,10,1,0x3000,256,c /a.js:3:1,0x30,~
+code-creation,JS,10,1,0x12000,256,d /a.js:4:1,0x40,~
+tick,0x1010,1000,0,0x0,0,0x3010,0x2010,0x1010,0x1010
+tick,0x2010,2000,0,0x0,0,0x2010,0x2010,0x1010,0x1010
+tick,0x2010,3000,0,0x0,0,0x2010,0x12010,0x1010,0x1010
+tick,0x2010,4000,0,0x0,0,0x1010
+tick,0x1010,5000,0,0x0,0,0x3010,0x3010,0x3010,0x2010
+code-creation,JS,10,5500,0x2000,256,e /a.js:5:1,0x50,~
+tick,0x1010,6000,0,0x0,0,0x3010,0x3010,0x3010,0x2010
+tick,0x1010,7000,0,0x0,0,+0000,+0000,+0000,+1000
+tick,0x2010,8000,0,0x0,0,+0000,+0000,+0000,+1000
+END
+expect_stacks alike.log 'a;a;b;c;a 1' 'a;a;b;b;b 1' 'a;a;d;b;b 1' 'a;b 1' 'b;c;c;c;a 1' \
+	'e;c;c;c;a 1' 'e;a;a;a;a 1' 'c;e;e;e;e 1'
+
 # Names are not escaped. The leaf may be a callback, and frames may be differences.
 # The last tick is idle, and so left out of the stacks.
 log names.log <<'END'
