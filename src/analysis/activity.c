@@ -26,30 +26,40 @@ spread(struct activity *activity, struct range stretch)
 			(double) range_overlap(stretch, window_cell(window, cells, cell));
 }
 
+static int
+cell_of(struct activity_request request, const struct sample_batch *batch, size_t offset)
+{
+	int cell = window_locate(request.window, request.cells,
+				 table_get(batch->samples, SAMPLE_TIME, batch->first + offset));
+
+	return CLAMP(cell, 0, request.cells - 1);
+}
+
 static void
 add_samples(void *context, const struct sample_batch *batch)
 {
 	const struct activity_walk *walk = context;
 	struct activity *activity = walk->activity;
 	struct activity_request request = activity->request;
+	int first = cell_of(request, batch, batch->offsets[0]);
+	bool in_one_cell = first == cell_of(request, batch, batch->offsets[batch->count - 1]);
 
 	for (size_t i = 0; i < batch->count; i++) {
 		size_t offset = batch->offsets[i];
 		double weight = fabs(batch->weights[offset]);
-		int64_t time;
 
 		if (!walk->within[walk->calls->of_stack[batch->stacks[offset]]])
 			continue;
-		time = table_get(batch->samples, SAMPLE_TIME, batch->first + offset);
 		if (walk->lasting) {
+			int64_t time =
+				table_get(batch->samples, SAMPLE_TIME, batch->first + offset);
 			int64_t length =
 				(int64_t) MIN(weight, (double) (request.window.end - time));
 
 			spread(activity, (struct range){ time, time + length });
 		} else {
-			int cell = window_locate(request.window, request.cells, time);
-
-			activity->cells[CLAMP(cell, 0, request.cells - 1)] += weight;
+			activity->cells[in_one_cell ? first : cell_of(request, batch, offset)] +=
+				weight;
 		}
 	}
 }

@@ -154,9 +154,10 @@ is_earlier(const struct stacks *stacks, frame_id a, frame_id b)
 }
 
 /* Moves the stacks' weights to their nodes, and notes the frames that carried them. Meanwhile a
- * node's `total` is the weight of its heaviest frame. */
+ * node's `total` is the weight of its heaviest frame. The nodes that are not `reached` are never
+ * touched, so a narrow selection costs few pages of a large profile. */
 static void
-charge_stacks(struct profile *profile, double *weights)
+charge_stacks(struct profile *profile, double *weights, bool *reached)
 {
 	const struct stacks *stacks = &profile->trace->stacks;
 	const struct calls *calls = profile->calls;
@@ -179,6 +180,7 @@ charge_stacks(struct profile *profile, double *weights)
 		frame_id frame = step_frame(stacks, id, step);
 
 		weights[step.parent] += weights[id];
+		reached[calls->of_step[id]] = true;
 		node->marks |= stacks->frames.items[frame].flags & FRAME_INLINED ? CALL_INLINED
 										 : CALL_NOT_INLINED;
 		if (weights[id] > node->total ||
@@ -215,7 +217,7 @@ settle_change(double change, double before)
 }
 
 static void
-add_totals(struct profile *profile)
+add_totals(struct profile *profile, const bool *reached)
 {
 	const struct calls *calls = profile->calls;
 	struct call_weight *weights = profile->weights;
@@ -224,7 +226,7 @@ add_totals(struct profile *profile)
 	for (size_t id = calls->count; id-- > 0;) {
 		struct call_weight *node = &weights[id];
 
-		if (!node->marks && id > 0)
+		if (!reached[id] && id > 0)
 			continue;
 		node->total = node->self = settle_change(node->self, node->before_self);
 		node->before_total = node->before_self;
@@ -234,6 +236,8 @@ add_totals(struct profile *profile)
 		profile->magnitude += fabs(node->self);
 		for (size_t child = id + 1; child < calls->nodes[id].end;
 		     child = calls->nodes[child].end) {
+			if (!reached[child])
+				continue;
 			node->total += weights[child].total;
 			node->before_total += weights[child].before_total;
 			node->peak = MAX(node->peak, weights[child].peak);
@@ -247,6 +251,7 @@ profile_init(struct profile *profile, const struct trace *trace, const struct ca
 	     const struct selection *selection, struct progress *progress, struct error *error)
 {
 	double *weights = NULL, *before = NULL;
+	bool *reached;
 
 	*profile = (struct profile){
 		.trace = trace,
@@ -267,10 +272,12 @@ profile_init(struct profile *profile, const struct trace *trace, const struct ca
 	profile->weights = allocate(profile->calls->count, sizeof(*profile->weights));
 	if (before)
 		charge_baseline(profile, before, weights, profile->calls->stack_count);
-	charge_stacks(profile, weights);
+	reached = allocate(profile->calls->count, sizeof(*reached));
+	charge_stacks(profile, weights, reached);
 	free(before);
 	free(weights);
-	add_totals(profile);
+	add_totals(profile, reached);
+	free(reached);
 	return true;
 }
 

@@ -1,6 +1,6 @@
 #include "analysis/chart.h"
 
-#include "analysis/names.h"
+#include "analysis/function_search.h"
 #include "analysis/timeline.h"
 
 enum {
@@ -490,18 +490,18 @@ struct chart_hits
 chart_search(const struct chart *chart, const struct regex *regex)
 {
 	struct chart_hits hits = { .nearest = allocate(chart->calls->count, sizeof(call_id)) };
-	struct name_matcher matcher = name_matcher_new(chart->trace, regex);
+	bool *matched = match_functions(chart->trace, regex, false);
 
 	for (call_id call = 1; call < chart->calls->count; call++) {
 		struct call node = chart->calls->nodes[call];
 
 		hits.nearest[call] = hits.nearest[node.parent];
-		if (chart->about[call].boxes > 0 && name_matches(&matcher, node.function)) {
+		if (chart->about[call].boxes > 0 && matched[node.function]) {
 			hits.nearest[call] = call;
 			hits.count += (size_t) chart->about[call].boxes;
 		}
 	}
-	name_matcher_free(&matcher);
+	free(matched);
 	return hits;
 }
 

@@ -1,13 +1,15 @@
 #include "analysis/flame_search.h"
 
+#include "analysis/function_search.h"
+
 struct flame_hits
 flame_search(struct tree *tree, const struct regex *regex)
 {
 	const struct profile *profile = &tree->profile;
 	const struct calls *calls = profile->calls;
-	struct name_matcher matcher = name_matcher_new(profile->trace, regex);
+	bool *matched = match_functions(profile->trace, regex, false);
 	struct flame_hits hits = {
-		.nodes = tree->inverted ? (struct tree_hits){ 0 } : tree_search(tree, regex),
+		.nodes = tree->inverted ? (struct tree_hits){ 0 } : tree_hits_of(tree, matched),
 		.matched = allocate(profile->trace->stacks.functions.count, sizeof(bool)),
 	};
 	call_id counted = 0; /* The end of the last outermost hit. */
@@ -15,7 +17,7 @@ flame_search(struct tree *tree, const struct regex *regex)
 	for (call_id call = 1; call < calls->count; call++) {
 		function_id function = calls->nodes[call].function;
 
-		if (profile->weights[call].peak == 0 || !name_matches(&matcher, function))
+		if (!matched[function] || profile->weights[call].peak == 0)
 			continue;
 		hits.matched[function] = true;
 		if (call >= counted) {
@@ -26,7 +28,7 @@ flame_search(struct tree *tree, const struct regex *regex)
 	for (function_id id = 1; id < profile->trace->stacks.functions.count; id++)
 		if (hits.matched[id])
 			array_push(&hits.functions, id);
-	name_matcher_free(&matcher);
+	free(matched);
 	return hits;
 }
 

@@ -1,6 +1,5 @@
 #include "analysis/names.h"
 
-#include "base/regex.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -378,28 +377,4 @@ name_roots(const char *name)
 	}
 	roots.type = root_of(name);
 	return roots;
-}
-
-struct name_matcher
-name_matcher_new(const struct trace *trace, const struct regex *regex)
-{
-	return (struct name_matcher){ trace, regex,
-				      allocate(trace->stacks.functions.count, sizeof(int8_t)) };
-}
-
-bool
-name_matches(struct name_matcher *matcher, function_id function)
-{
-	if (!matcher->answers[function])
-		matcher->answers[function] =
-			regex_matches(matcher->regex, function_name(matcher->trace, function)) ? 1
-											       : -1;
-	return matcher->answers[function] > 0;
-}
-
-void
-name_matcher_free(struct name_matcher *matcher)
-{
-	free(matcher->answers);
-	*matcher = (struct name_matcher){ 0 };
 }

@@ -44,17 +44,4 @@ frame_name(const struct trace *trace, frame_id frame)
 	return function_name(trace, trace->stacks.frames.items[frame].function);
 }
 
-struct regex;
-
-/* Tries a pattern on the full names of functions, each at most once. It borrows the pattern. */
-struct name_matcher {
-	const struct trace *trace;
-	const struct regex *regex;
-	int8_t *answers; /* For each function: 1 or -1, or 0 if untried. */
-};
-
-struct name_matcher name_matcher_new(const struct trace *trace, const struct regex *regex);
-bool name_matches(struct name_matcher *matcher, function_id function);
-void name_matcher_free(struct name_matcher *matcher);
-
 #endif

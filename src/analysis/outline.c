@@ -18,10 +18,6 @@ enum {
 	INVERTED_NODE_LIMIT = 500000,
 };
 
-struct row_list {
-	ARRAY(struct outline_row) rows;
-};
-
 struct folds
 folds_copy(const struct folds *folds)
 {
@@ -212,22 +208,63 @@ push_children(const struct outline *outline, struct run run, struct outline_row 
 	}
 }
 
-/* Lists the pending rows, last first, each followed by all that shows within it. */
+/* Lists the pending rows, last first, each followed by all that shows within it, until the
+ * batch is full. */
 static void
 list_rows(const struct outline *outline, struct row_list *pending, struct row_list *out)
 {
-	while (pending->rows.count > 0) {
+	for (size_t left = outline->batch ? outline->batch : SIZE_MAX;
+	     left > 0 && pending->rows.count > 0;) {
 		struct outline_row row = pending->rows.items[--pending->rows.count];
 		uint32_t inherited = apply_marks(outline, &row);
 
 		array_push(&out->rows, row);
 		if (!row.open)
 			continue;
+		left--;
 		row.level++;
 		row.inherited = inherited;
 		push_children(outline, run_from(outline, row.node), row, pending);
 	}
-	array_free(&pending->rows);
+}
+
+static void
+forget_unlisted_within(struct outline *outline, uint32_t level)
+{
+	while (outline->unlisted.rows.count > 0 &&
+	       array_last(&outline->unlisted.rows)->level > level)
+		outline->unlisted.rows.count--;
+}
+
+/* Takes the rows from `first` on off the list, to be listed again after those of `pending`. */
+static void
+unlist(struct outline *outline, size_t first, const struct row_list *pending)
+{
+	struct row_list tops = { 0 };
+
+	for (size_t row = first; row < outline->rows.count; row++)
+		if (row == first || outline->rows.items[row].level <= array_last(&tops.rows)->level)
+			array_push(&tops.rows, outline->rows.items[row]);
+	if (tops.rows.count > 0)
+		forget_unlisted_within(outline, array_last(&tops.rows)->level);
+	while (tops.rows.count > 0)
+		array_push(&outline->unlisted.rows, tops.rows.items[--tops.rows.count]);
+	array_each (row, &pending->rows)
+		array_push(&outline->unlisted.rows, *row);
+	outline->rows.count = first;
+	array_free(&tops.rows);
+}
+
+void
+outline_extend(struct outline *outline, size_t count)
+{
+	struct row_list made = { 0 };
+
+	while (outline->rows.count + made.rows.count < count && outline->unlisted.rows.count > 0)
+		list_rows(outline, &outline->unlisted, &made);
+	array_each (row, &made.rows)
+		array_push(&outline->rows, *row);
+	array_free(&made.rows);
 }
 
 /* Puts what `pending` lists in place of the rows from `first` to `end`. */
@@ -235,9 +272,13 @@ static void
 replace_rows(struct outline *outline, size_t first, size_t end, struct row_list *pending)
 {
 	struct row_list made = { 0 };
-	size_t after = outline->rows.count - end, size = sizeof(struct outline_row);
+	size_t after, size = sizeof(struct outline_row);
 
 	list_rows(outline, pending, &made);
+	if (pending->rows.count > 0)
+		unlist(outline, end, pending);
+	array_free(&pending->rows);
+	after = outline->rows.count - end;
 	outline->rows.count = first + made.rows.count + after;
 	array_reserve(&outline->rows, outline->rows.count);
 	if (made.rows.count > 0) {
@@ -257,6 +298,8 @@ refresh(struct outline *outline, size_t row)
 	while (end < outline->rows.count &&
 	       outline->rows.items[end].level > outline->rows.items[row].level)
 		end++;
+	if (end == outline->rows.count)
+		forget_unlisted_within(outline, outline->rows.items[row].level);
 	array_push(&pending.rows, outline->rows.items[row]);
 	replace_rows(outline, row, end, &pending);
 }
@@ -266,6 +309,7 @@ outline_rebuild(struct outline *outline)
 {
 	struct row_list pending = { 0 };
 
+	outline->unlisted.rows.count = 0;
 	if (outline->tree) {
 		uint64_t mark = map_get(&outline->folds.marks, node_at(outline, 0)->path);
 
@@ -356,25 +400,38 @@ outline_free(struct outline *outline)
 	folds_free(&outline->folds);
 	array_free(&outline->heaviest);
 	array_free(&outline->rows);
+	array_free(&outline->unlisted.rows);
+}
+
+/* The last of the rows that starts on the path, which has a node for each depth; or `count`. */
+static size_t
+last_on_path(const struct outline *outline, const struct outline_row *rows, size_t count,
+	     const node_id *path, size_t depths)
+{
+	for (size_t row = count; row-- > 0;) {
+		uint32_t depth = node_at(outline, rows[row].node)->depth;
+
+		if (depth < depths && path[depth] == rows[row].node)
+			return row;
+	}
+	return count;
 }
 
 size_t
-outline_find(const struct outline *outline, node_id node)
+outline_find(struct outline *outline, node_id node)
 {
-	size_t found = 0, depths = node_at(outline, node)->depth + 1;
+	const struct row_list *unlisted = &outline->unlisted;
+	size_t found, depths = node_at(outline, node)->depth + 1;
 	node_id *path = allocate(depths, sizeof(*path));
 
 	for (; node; node = node_at(outline, node)->parent)
 		path[node_at(outline, node)->depth] = node;
-	for (size_t row = 0; row < outline->rows.count; row++) {
-		node_id first = outline->rows.items[row].node;
-		uint32_t depth = node_at(outline, first)->depth;
-
-		if (depth < depths && path[depth] == first)
-			found = row;
-	}
+	while (last_on_path(outline, unlisted->rows.items, unlisted->rows.count, path, depths) <
+	       unlisted->rows.count)
+		outline_extend(outline, outline->rows.count + outline->rows.count / 4 + 1);
+	found = last_on_path(outline, outline->rows.items, outline->rows.count, path, depths);
 	free(path);
-	return found;
+	return found < outline->rows.count ? found : 0;
 }
 
 size_t

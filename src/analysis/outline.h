@@ -38,6 +38,10 @@ struct run {
 	bool has_children;
 };
 
+struct row_list {
+	ARRAY(struct outline_row) rows;
+};
+
 /* A zeroed outline is empty. */
 struct outline {
 	struct tree *tree;
@@ -45,6 +49,10 @@ struct outline {
 	struct folds folds;
 	ARRAY(node_id) heaviest; /* That path, by depth. */
 	ARRAY(struct outline_row) rows;
+	/* If not 0, a change stops listing after this many open rows, and leaves the rest of the
+	 * outline to outline_extend(). */
+	size_t batch;
+	struct row_list unlisted; /* Last first, and without the rows within them. */
 };
 
 /* Shows another tree, or with NULL none. Both are borrowed. */
@@ -57,13 +65,16 @@ void outline_free(struct outline *outline);
 /* Lists the rows again, after a change to `folds`. */
 void outline_rebuild(struct outline *outline);
 
+/* Lists rows until there are `count` or more, or none is left. */
+void outline_extend(struct outline *outline, size_t count);
+
 struct run outline_run(const struct outline *outline, size_t row);
 
 /* Where a run leads: the first frame on the heavier side below it that is never folded, or 0. */
 node_id outline_destination(const struct outline *outline, struct run run);
 
-/* The row that holds `node`, or else its nearest ancestor. */
-size_t outline_find(const struct outline *outline, node_id node);
+/* The row that holds `node`, or else its nearest ancestor. It lists as far as that. */
+size_t outline_find(struct outline *outline, node_id node);
 
 /* The row that `row` is a child of, or `row` itself at the top. */
 size_t outline_parent(const struct outline *outline, size_t row);

@@ -19,6 +19,13 @@ is_unfolded(const struct outline *outline, node_id node)
 	return node && map_get(&outline->folds.unfolded, tree_node(outline->tree, node)->path);
 }
 
+static bool
+has_row(struct outline *outline, size_t row)
+{
+	outline_extend(outline, row + 1);
+	return row < outline->rows.count;
+}
+
 static void
 write_letters(struct buffer *out, size_t *count, char letter)
 {
@@ -30,7 +37,7 @@ write_letters(struct buffer *out, size_t *count, char letter)
 }
 
 void
-outline_write(struct buffer *out, const struct outline *outline)
+outline_write(struct buffer *out, struct outline *outline)
 {
 	size_t count = 0;
 	char last = 'o';
@@ -39,7 +46,7 @@ outline_write(struct buffer *out, const struct outline *outline)
 		buffer_add(out, "A");
 	if (outline->folds.unfold_all)
 		buffer_add(out, "F");
-	for (size_t row = 0; row < outline->rows.count; row++) {
+	for (size_t row = 0; has_row(outline, row); row++) {
 		struct run run = outline_run(outline, row);
 		bool alone = is_unfolded(outline, run.first);
 		bool open = run.has_children ? outline->rows.items[row].open : tolower(last) == 'o';
@@ -90,7 +97,7 @@ outline_read(struct outline *outline, const char *word)
 	outline->folds.unfold_all = word[all] == 'F';
 	word += all + outline->folds.unfold_all;
 	outline_open_all(outline, all);
-	for (char *letter; row < outline->rows.count; word = letter + 1) {
+	for (char *letter; has_row(outline, row); word = letter + 1) {
 		size_t count = strtoul(word, &letter, 10);
 
 		if (!*letter || !strchr("ocOC/", *letter))
@@ -98,7 +105,7 @@ outline_read(struct outline *outline, const char *word)
 		if (*letter == '/')
 			unfold(outline, row, count);
 		else
-			for (count = MAX(count, 1); count > 0 && row < outline->rows.count; count--)
+			for (count = MAX(count, 1); count > 0 && has_row(outline, row); count--)
 				read_letter(outline, row++, *letter);
 	}
 }

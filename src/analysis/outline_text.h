@@ -4,7 +4,7 @@
 
 #include "analysis/outline.h"
 
-void outline_write(struct buffer *out, const struct outline *outline);
+void outline_write(struct buffer *out, struct outline *outline);
 
 /* Gives an outline of the same tree the same rows. It stops at anything that makes no sense. */
 void outline_read(struct outline *outline, const char *word);

@@ -66,8 +66,9 @@ poll_matcher_free(struct poll_matcher *matcher)
 	map_free(&matcher->sites);
 }
 
-static bool
-has_task_between(const struct poll_matcher *matcher, int64_t least, int64_t most)
+/* The place of the first matching task that is `least` or more. */
+static size_t
+task_place(const struct poll_matcher *matcher, int64_t least)
 {
 	size_t low = 0, high = matcher->tasks.count;
 
@@ -79,7 +80,15 @@ has_task_between(const struct poll_matcher *matcher, int64_t least, int64_t most
 		else
 			high = middle;
 	}
-	return low < matcher->tasks.count && matcher->tasks.items[low] <= most;
+	return low;
+}
+
+static bool
+has_task_between(const struct poll_matcher *matcher, int64_t least, int64_t most)
+{
+	size_t place = task_place(matcher, least);
+
+	return place < matcher->tasks.count && matcher->tasks.items[place] <= most;
 }
 
 static bool
@@ -114,13 +123,29 @@ poll_matcher_find(struct poll_matcher *matcher, const struct table *polls, struc
 	return rows.end;
 }
 
+/* Leaves `near` only those of the matcher's tasks that a block could hold. */
+static void
+narrow_tasks(struct poll_matcher *near, const struct poll_matcher *matcher,
+	     const struct block *tasks)
+{
+	size_t first = task_place(matcher, tasks->sparse ? NONE : tasks->min);
+	size_t end = MIN(task_place(matcher, tasks->max) + 1, matcher->tasks.count);
+
+	near->tasks.items = first < end ? matcher->tasks.items + first : NULL;
+	near->tasks.count = first < end ? end - first : 0;
+}
+
 void
-poll_matcher_filter(struct poll_matcher *matcher, const struct table *polls, bool drop,
+poll_matcher_filter(const struct poll_matcher *matcher, const struct table *polls, bool drop,
 		    struct table *kept, const struct progress *progress)
 {
+	struct poll_matcher near = { .trace = matcher->trace, .regex = matcher->regex };
+
 	table_init(kept, POLL_SITE + 1);
 	for (size_t row = 0; row < polls->count && !is_cancelled(progress); row++) {
-		if (poll_matches(matcher, polls, row) == drop)
+		if (row % BLOCK_ROWS == 0)
+			narrow_tasks(&near, matcher, table_block(polls, POLL_TASK, row));
+		if (poll_matches(&near, polls, row) == drop)
 			continue;
 
 		int64_t *values = table_add_row(kept);
@@ -129,4 +154,5 @@ poll_matcher_filter(struct poll_matcher *matcher, const struct table *polls, boo
 			values[column] = table_get(polls, column, row);
 	}
 	table_seal(kept);
+	map_free(&near.sites);
 }

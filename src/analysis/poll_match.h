@@ -23,8 +23,8 @@ size_t poll_matcher_find(struct poll_matcher *matcher, const struct table *polls
 			 struct row_range rows, bool last);
 
 /* Fills `kept` with the polls that match or, with `drop`, the others. It has the columns up to
- * POLL_SITE. The caller frees it, even if cancelled. */
-void poll_matcher_filter(struct poll_matcher *matcher, const struct table *polls, bool drop,
+ * POLL_SITE. The caller frees it, even if cancelled. Threads may share the matcher for this. */
+void poll_matcher_filter(const struct poll_matcher *matcher, const struct table *polls, bool drop,
 			 struct table *kept, const struct progress *progress);
 
 #endif

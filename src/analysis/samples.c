@@ -151,10 +151,14 @@ static size_t
 drop_rejected(struct sample_batch *batch, const bool *rejected)
 {
 	size_t before = batch->count, kept = 0;
+	bool drops[BLOCK_ROWS];
 
+	/* In a loop of their own, the lookups wait on memory together rather than in turn. */
+	for (size_t i = 0; i < before; i++)
+		drops[i] = rejected[batch->stacks[batch->offsets[i]]];
 	for (size_t i = 0; i < before; i++) {
 		batch->offsets[kept] = batch->offsets[i];
-		kept += !rejected[batch->stacks[batch->offsets[i]]];
+		kept += !drops[i];
 	}
 	batch->count = kept;
 	return before - kept;

@@ -5,9 +5,8 @@ enum {
 };
 
 struct tracing {
-	const call_id *of_stack;
 	int64_t interval;
-	double *times;
+	double *times; /* For each stack. */
 };
 
 static bool
@@ -60,8 +59,7 @@ add_times(void *context, const struct sample_batch *batch)
 	for (size_t i = 0; i < batch->count; i++) {
 		size_t at = batch->offsets[i];
 
-		tracing->times[tracing->of_stack[batch->stacks[at]]] +=
-			(double) (times[at + 1] - times[at]);
+		tracing->times[batch->stacks[at]] += (double) (times[at + 1] - times[at]);
 	}
 }
 
@@ -69,16 +67,20 @@ double *
 traced_times(const struct trace *trace, const struct calls *calls,
 	     const struct selection *selection, struct progress *progress)
 {
-	struct tracing tracing = { .of_stack = calls->of_stack };
+	struct tracing tracing = { 0 };
+	double *times = NULL;
 	struct sample_tally tally;
 	struct error error;
 
 	if (!can_trace(trace, selection))
 		return NULL;
 	tracing.interval = selection_metric(selection, trace)->interval;
-	tracing.times = allocate(calls->count, sizeof(*tracing.times));
+	tracing.times = allocate(calls->stack_count, sizeof(*tracing.times));
 	if (walk_samples(trace, selection, add_times, &tracing, &tally, progress, &error))
-		return tracing.times;
+		times = allocate(calls->count, sizeof(*times));
+	for (size_t id = 0; times && id < calls->stack_count; id++)
+		if (tracing.times[id] != 0)
+			times[calls->of_stack[id]] += tracing.times[id];
 	free(tracing.times);
-	return NULL;
+	return times;
 }

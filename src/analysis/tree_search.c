@@ -1,31 +1,20 @@
 #include "analysis/tree_search.h"
 
-#include "analysis/names.h"
+#include "analysis/function_search.h"
 
 #include <math.h>
 
 static struct tree_hits
-find_calls(const struct profile *profile, const struct regex *regex)
+find_calls(const struct profile *profile, const bool *matched)
 {
 	const struct calls *calls = profile->calls;
 	struct tree_hits hits = { .before = allocate(calls->count + 1, sizeof(*hits.before)) };
-	int8_t *answers = allocate(profile->trace->stacks.functions.count, sizeof(*answers));
 
 	for (size_t call = 1; call < calls->count; call++) {
-		function_id function = calls->nodes[call].function;
-
-		if (profile->weights[call].peak > 0) {
-			if (!answers[function])
-				answers[function] =
-					regex_matches(regex,
-						      function_name(profile->trace, function))
-						? 1
-						: -1;
-			hits.count += answers[function] > 0;
-		}
+		hits.count +=
+			matched[calls->nodes[call].function] && profile->weights[call].peak > 0;
 		hits.before[call + 1] = (uint32_t) hits.count;
 	}
-	free(answers);
 	return hits;
 }
 
@@ -85,15 +74,25 @@ rank_functions(struct tree *tree, const struct tree_hits *found)
 }
 
 struct tree_hits
-tree_search(struct tree *tree, const struct regex *regex)
+tree_hits_of(struct tree *tree, const bool *matched)
 {
-	struct tree_hits found = find_calls(&tree->profile, regex), ranked;
+	struct tree_hits found = find_calls(&tree->profile, matched), ranked;
 
 	if (!tree->inverted)
 		return found;
 	ranked = rank_functions(tree, &found);
 	tree_hits_free(&found);
 	return ranked;
+}
+
+struct tree_hits
+tree_search(struct tree *tree, const struct regex *regex)
+{
+	bool *matched = match_functions(tree->profile.trace, regex, false);
+	struct tree_hits hits = tree_hits_of(tree, matched);
+
+	free(matched);
+	return hits;
 }
 
 void

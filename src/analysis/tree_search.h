@@ -19,6 +19,9 @@ struct tree_hits {
 
 /* Finds the nodes whose full names match. */
 struct tree_hits tree_search(struct tree *tree, const struct regex *regex);
+
+/* The same, from the result of match_functions(). */
+struct tree_hits tree_hits_of(struct tree *tree, const bool *matched);
 void tree_hits_free(struct tree_hits *hits);
 
 bool tree_is_hit(const struct tree *tree, const struct tree_hits *hits, node_id node);

@@ -19,6 +19,7 @@ enum {
 struct regex {
 	char *pattern;
 	pcre2_code *expression, *literal; /* Either may be NULL. */
+	char sign;                        /* A metacharacter in the literal. */
 	pcre2_match_context *limits;
 	atomic_int *failures;
 };
@@ -86,6 +87,7 @@ regex_compile(const char *pattern, struct error *error)
 		free(regex);
 		return NULL;
 	}
+	regex->sign = pattern[strcspn(pattern, METACHARACTERS)];
 	regex->pattern = copy_string(pattern);
 	regex->failures = allocate(1, sizeof(*regex->failures));
 	regex->limits = pcre2_match_context_create(NULL);
@@ -151,7 +153,8 @@ regex_matches(const struct regex *regex, const char *text)
 	struct match match;
 
 	return run(regex, regex->expression, text, 0, &match) ||
-	       run(regex, regex->literal, text, 0, &match);
+	       (regex->literal && strchr(text, regex->sign) &&
+		run(regex, regex->literal, text, 0, &match));
 }
 
 bool

@@ -113,6 +113,7 @@ load_and_run(const struct load_request *request, const struct selection_options 
 	shell_init(&shell, terminal, trace, &options->settings, &selection);
 	trace_release(trace);
 	shell.request = request;
+	queries_fit_budget(shell.session.queries, request->max_memory);
 	shell.loaded_range = shell.session.state.selection.range;
 	shell.session.state.inverted = options->inverted;
 

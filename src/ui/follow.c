@@ -170,6 +170,7 @@ end_load(struct follow *follow, struct shell *shell)
 	}
 	follow->session.trace = follow->loaded;
 	follow->session.queries = queries_start(follow->loaded, &shell->settings, follow->wake);
+	queries_fit_budget(follow->session.queries, shell->request->max_memory);
 	trace_release(follow->loaded);
 	follow->phase = PHASE_PREPARING;
 }

@@ -41,8 +41,8 @@ add_status(const struct pane *pane, bool ascii, struct buffer *right)
 		buffer_add(right, ", C-c stops");
 	} else if (list->count > (size_t) list->height) {
 		add_separator(right, ascii);
-		buffer_printf(right, "%s/%s", format_count((double) list->cursor + 1).text,
-			      format_count((double) list->count).text);
+		buffer_printf(right, "%s/%s%s", format_count((double) list->cursor + 1).text,
+			      format_count((double) list->count).text, list->has_more ? "+" : "");
 	}
 }
 

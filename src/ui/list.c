@@ -126,6 +126,16 @@ list_act(struct list *list, const struct request *request)
 }
 
 size_t
+list_reach(const struct list *list, const struct request *request)
+{
+	struct list endless = *list;
+
+	endless.count = SIZE_MAX / 2;
+	list_act(&endless, request);
+	return endless.cursor;
+}
+
+size_t
 list_end(const struct list *list)
 {
 	return MIN(list->top + (size_t) list->height, list->count);

@@ -8,6 +8,7 @@
 
 struct list {
 	size_t count;
+	bool has_more;      /* Rows after those, which the owner will list when they are near. */
 	size_t cursor, top; /* Both 0 in an empty list. */
 	int height;         /* The rows in view. */
 	int header;         /* The pane's lines above the first row. The owner sets it. */
@@ -27,6 +28,9 @@ void list_centre(struct list *list);
 
 /* Carries out a vertical motion of GROUP_MOVE. Returns false for any other action. */
 bool list_act(struct list *list, const struct request *request);
+
+/* The furthest row that list_act() could go to, if there were no end. */
+size_t list_reach(const struct list *list, const struct request *request);
 
 /* The row after the last in view. */
 size_t list_end(const struct list *list);

@@ -2,6 +2,7 @@
 
 #include "analysis/cache.h"
 #include "analysis/settings.h"
+#include "base/budget.h"
 #include "base/clock.h"
 #include "model/grouping.h"
 #include "model/labels.h"
@@ -11,6 +12,8 @@
 enum {
 	QUERY_THREADS = 2, /* So that a slow list does not hold up the tree. */
 	CACHE_BYTES = 64 << 20,
+	CACHE_BYTES_PER_STACK = 160, /* Where that is more: about two trees. */
+	BUDGET_SHARE = 8,            /* The cache gets one part in so many, at most. */
 };
 
 /* Only the drawing thread makes and frees jobs. */
@@ -114,6 +117,15 @@ queries_start(struct trace *trace, const struct settings *settings, int wake)
 	       thread_start(&queries->threads[queries->thread_count], serve, queries))
 		queries->thread_count++;
 	return queries;
+}
+
+void
+queries_fit_budget(struct queries *queries, uint64_t budget)
+{
+	size_t wanted =
+		MAX(CACHE_BYTES, queries->trace->stacks.nodes.count * CACHE_BYTES_PER_STACK);
+
+	queries->cache.limit = MIN(wanted, (budget ? budget : budget_default()) / BUDGET_SHARE);
 }
 
 static void

@@ -69,6 +69,9 @@ struct query {
 /* Starts the threads. They write a byte to `wake` whenever a job ends. */
 struct queries *queries_start(struct trace *trace, const struct settings *settings, int wake);
 
+/* Sizes the cache for the trace, within --max-memory, which is 0 by default. */
+void queries_fit_budget(struct queries *queries, uint64_t budget);
+
 /* Every query must have been dropped. */
 void queries_finish(struct queries *queries);
 

@@ -19,6 +19,7 @@ SIZE = "120x40"
 FIRST_FRAME, MOTION, SEARCH, SELECTION = 50, 16, 50, 100  # The targets, in milliseconds.
 CURSOR_BYTES, FRAME_BYTES = 300, 8000
 ROW_SECONDS, FEWEST_KEYS = 0.5, 3  # A row of slow keys is cut short.
+DRIVER_PATIENCE = 60  # In seconds. A slower key is stopped, and counts as this.
 
 TIMELINES = ["Workers", "Threads"]
 STACK_VIEWS = ["Tree", "Functions", "Calls", "Flame", "Chart", "Source", "Disassembly"]
@@ -185,6 +186,9 @@ class Explorer:
     def order(self, order: str, expected: str) -> list[str]:
         print(order, file=self.driver.stdin, flush=True)
         answer = self.driver.stdout.readline().split()
+        if answer == ["timeout"] and order.startswith("keys"):
+            self.order("keys <C-c>", "settled")
+            return [str(DRIVER_PATIENCE * 1_000_000), "1"]
         if answer[:1] != [expected]:
             raise SystemExit(f"bench: after '{order}' the driver said '{' '.join(answer)}'")
         return answer[1:]
@@ -239,10 +243,10 @@ def time_first_frame(build: Path, trace: Path, folder: Path) -> Cost:
 def time_kind(explorer: Explorer, kind: Kind) -> list[Cost]:
     costs = []
     explorer.press(kind.setup)
-    deadline = time.perf_counter() + ROW_SECONDS
+    start = time.perf_counter()
     for keys in kind.keys:
         costs.append(explorer.press(keys))
-        if len(costs) >= FEWEST_KEYS and time.perf_counter() > deadline:
+        if time.perf_counter() > start + ROW_SECONDS * (1 if len(costs) >= FEWEST_KEYS else 4):
             break
     explorer.press(kind.cleanup)
     return costs

@@ -189,6 +189,33 @@ TEST(changing_rows_in_place_is_as_good_as_starting_again)
 	}
 }
 
+TEST(listing_in_batches_gives_the_same_rows)
+{
+	for (uint64_t round = 1; round <= 200; round++) {
+		uint64_t seed = round;
+		struct shown shown = show(random_trace(&seed));
+		struct outline *whole = &shown.outline, lazy = { .batch = 1 + round % 3 };
+
+		outline_show(&lazy, whole->tree, shown.origins);
+		for (int step = 0; step < 30 && whole->rows.count > 0; step++) {
+			size_t row = random_below(&seed, whole->rows.count);
+			bool open = random_below(&seed, 4), deep = random_below(&seed, 2);
+
+			assert_int_equal(outline_find(&lazy, whole->rows.items[row].node), row);
+			outline_open(whole, row, open, deep);
+			outline_open(&lazy, row, open, deep);
+		}
+		outline_extend(&lazy, SIZE_MAX);
+
+		char *expected = sketch(whole);
+
+		check_sketch(&lazy, expected);
+		free(expected);
+		outline_free(&lazy);
+		shown_free(&shown);
+	}
+}
+
 TEST(depth_is_no_limit)
 {
 	struct buffer line = { 0 };
@@ -214,6 +241,7 @@ main(void)
 		cmocka_unit_test(a_stray_stack_does_not_choose_the_opening),
 		cmocka_unit_test(what_was_opened_outlasts_the_tree),
 		cmocka_unit_test(changing_rows_in_place_is_as_good_as_starting_again),
+		cmocka_unit_test(listing_in_batches_gives_the_same_rows),
 		cmocka_unit_test(depth_is_no_limit),
 	};
 

@@ -5,6 +5,7 @@
 /* A change of colour costs a dozen bytes, so boxes too narrow for a name are all grey. */
 enum {
 	LEAST_LABELLED = 5,
+	MOST_CURSOR_FILL = 16,
 };
 
 bool
@@ -20,6 +21,8 @@ box_style(const struct canvas *canvas, int width, struct box_look look)
 		return STYLE_PLAIN | STYLE_BOLD | STYLE_UNDERLINE;
 	if (look.hit)
 		return STYLE_MATCH | STYLE_BOLD;
+	if (look.flat && !box_has_label(width) && (look.crowd || width == 1))
+		return STYLE_FAINT;
 	if (canvas->highlight || look.hue == HUE_GREY || !box_has_label(width))
 		return STYLE_FAINT | STYLE_REVERSE;
 	return (STYLE_PALETTE + (unsigned) look.hue) | STYLE_REVERSE;
@@ -46,6 +49,11 @@ draw_box(const struct canvas *canvas, int x, int y, int width, struct box_look l
 
 	if (box_has_label(width))
 		at = canvas_text(canvas, at, y, width - 1, style, label);
+	/* The cursor leaves the rest of a wide box as it was, or moving it would cost too much. */
+	if (look.cursor && x + width - at > MOST_CURSOR_FILL) {
+		look.cursor = false;
+		style = box_style(canvas, width, look);
+	}
 	for (; at < x + width; at++)
 		canvas_text(canvas, at, y, 1, style, look.crowd ? ":" : " ");
 }

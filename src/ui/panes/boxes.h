@@ -6,10 +6,11 @@
 
 /* Each is told by its first cell, so that none depends on colour. */
 struct box_look {
-	int hue;     /* See analysis/flame.h. */
-	bool crowd;  /* It stands for more than it shows. */
-	bool hit;    /* Of a search. */
-	bool cursor; /* It is the one box that is not filled in. */
+	bool flat;  /* If narrow, it is not reversed: that costs 30 bytes for each gap beside it. */
+	int hue;    /* See analysis/flame.h. */
+	bool crowd; /* It stands for more than it shows. */
+	bool hit;   /* Of a search. */
+	bool cursor; /* It is underlined, not filled in. */
 };
 
 void draw_box(const struct canvas *canvas, int x, int y, int width, struct box_look look,

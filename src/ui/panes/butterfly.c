@@ -2,6 +2,7 @@
 #include "analysis/butterfly.h"
 
 #include "analysis/activity.h"
+#include "analysis/function_search.h"
 #include "analysis/names.h"
 #include "analysis/timeline.h"
 #include "ui/panes/code_words.h"
@@ -15,6 +16,7 @@ struct butterfly_view {
 	struct function_view base;
 	struct query activity, compilations;
 	struct butterfly butterfly;
+	struct function_hits hits;
 	struct wing_rows rows; /* Empty if there is no centre. */
 	function_id centre;
 	uint32_t bookmark;
@@ -196,6 +198,7 @@ free_view(struct pane *pane)
 	butterfly_free(&view_of(pane)->butterfly);
 	array_free(&view_of(pane)->rows);
 	map_free(&view_of(pane)->folds);
+	function_hits_free(&view_of(pane)->hits);
 }
 
 static void
@@ -477,14 +480,15 @@ search(struct pane *pane, struct regex *regex, enum search_way way)
 	struct wing_rows all = { 0 };
 	struct hits hits = { 0 };
 	size_t here, rank = 0;
+	const bool *matched;
 
 	if (!cursor_node(pane))
 		return hits;
+	matched = function_hits_for(&view->hits, pane->session->trace, regex);
 	hits.more = !butterfly_list(&view->butterfly, true, &all);
 	here = row_of(&all, view->rows.items[pane->list.cursor]) + (way == SEARCH_FORWARD);
 	for (size_t row = 0; row < all.count; row++) {
-		if (function_is_hit(pane->session->trace,
-				    view->butterfly.nodes.items[all.items[row]].function, regex)) {
+		if (matched[view->butterfly.nodes.items[all.items[row]].function]) {
 			all.items[hits.count++] = all.items[row];
 			rank += row < here;
 		}

@@ -54,6 +54,7 @@ draw_segment(const struct chart_view *view, const struct canvas *canvas, struct 
 				    function_of(view, segment.call),
 				    category_of(view, segment.call)),
 		.crowd = segment.crowd,
+		.flat = true,
 		.hit = canvas->highlight && view->hits.nearest[segment.call] == segment.call,
 		.cursor = view->pane.focused && depth == cursor_depth(view) && !segment.crowd &&
 			  segment.first <= view->column && view->column < segment.end,
@@ -90,8 +91,9 @@ chart_draw_rows(struct chart_view *view, const struct canvas *canvas)
 	for (size_t row = list->top; row < list_end(list); row++) {
 		uint32_t depth = (uint32_t) row + 1;
 
-		canvas_printf(canvas, 1, list_line(list, row), STYLE_FAINT, "%*u", gutter - 2,
-			      depth);
+		/* The gaps are in the colour of the narrow boxes, which saves changing it. */
+		canvas_printf(canvas, 1, list_line(list, row), STYLE_FAINT, "%*u%*s", gutter - 2,
+			      depth, width_of(view) + 1, "");
 		for (struct segment segment = { 0 }; segment.end < width_of(view);) {
 			segment = segment_from(view, segment.end, depth);
 			if (segment.call)

@@ -4,7 +4,6 @@
 #include "analysis/names.h"
 #include "analysis/origin.h"
 #include "analysis/tree.h"
-#include "base/regex.h"
 #include "base/text.h"
 #include "model/vm.h"
 
@@ -187,14 +186,4 @@ describe_function_fully(struct buffer *out, const struct profile *profile, funct
 	if (library)
 		buffer_printf(out, "\nLibrary  %s", trace_text(trace, library));
 	buffer_add(out, "\n");
-}
-
-bool
-function_is_hit(const struct trace *trace, function_id id, const struct regex *regex)
-{
-	const struct function *function = &trace->stacks.functions.items[id];
-
-	return regex_matches(regex, trace_text(trace, function->name)) ||
-	       (function->file && regex_matches(regex, trace_text(trace, function->file))) ||
-	       (function->library && regex_matches(regex, trace_text(trace, function->library)));
 }

@@ -56,7 +56,4 @@ void describe_function(struct buffer *out, const struct trace *trace, function_i
 void describe_function_fully(struct buffer *out, const struct profile *profile,
 			     function_id function, frame_id frame, double total, double self);
 
-/* Whether the name, file or library matches, as a filter would have it. */
-bool function_is_hit(const struct trace *trace, function_id function, const struct regex *regex);
-
 #endif

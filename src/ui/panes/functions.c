@@ -1,6 +1,7 @@
 /* The flat list of the selection's functions. */
 #include "analysis/functions.h"
 
+#include "analysis/function_search.h"
 #include "analysis/names.h"
 #include "analysis/tree.h"
 #include "ui/panes/code_words.h"
@@ -14,6 +15,7 @@ enum {
 struct functions_view {
 	struct function_view base;
 	struct query functions;
+	struct function_hits hits;
 	enum function_order order;
 	bool lost; /* The list has changed under the cursor. */
 };
@@ -77,6 +79,12 @@ static void
 init(struct pane *pane)
 {
 	view_of(pane)->order = ORDER_COST;
+}
+
+static void
+free_view(struct pane *pane)
+{
+	function_hits_free(&view_of(pane)->hits);
 }
 
 /* Where every cost is the self, there is no such column to speak of. */
@@ -257,13 +265,15 @@ search(struct pane *pane, struct regex *regex, enum search_way way)
 	const struct function_weight *here = cursor_row(pane), *next = NULL, *wrapped = NULL;
 	int sign = way == SEARCH_BACKWARD ? -1 : 1;
 	size_t count = 0, passed = 0;
+	const bool *matched;
 
 	if (!here)
 		return (struct hits){ 0 };
+	matched = function_hits_for(&view_of(pane)->hits, list->trace, regex);
 	array_each (row, &list->rows) {
 		const struct function_weight **best = &next;
 
-		if (!function_is_hit(list->trace, row->function, regex))
+		if (!matched[row->function])
 			continue;
 		count++;
 		if (sign * compare_function_rows(list, row, here) < (way != SEARCH_HERE)) {
@@ -294,6 +304,7 @@ const struct pane_type functions_pane = {
 	.size = sizeof(struct functions_view),
 	.applies = trace_has_stacks,
 	.init = init,
+	.free = free_view,
 	.inherit = inherit,
 	.update = update,
 	.title = view_title,

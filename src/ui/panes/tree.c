@@ -10,6 +10,7 @@
 enum {
 	CONTEXT_ROWS = 2,  /* Kept in view below a hit. */
 	STEP_LIMIT = 1000, /* For a count before `h` or `l`. */
+	BATCH_ROWS = 4000, /* Open ones that are listed at a time: a few milliseconds' worth. */
 };
 
 struct tree_view {
@@ -55,10 +56,19 @@ cursor_name(const struct tree_view *view)
 	return function_name(tree->profile.trace, tree_node(tree, cursor_node(view))->function);
 }
 
+/* Lists enough of the outline to show `row` at the top. */
+static void
+reach_row(struct tree_view *view, size_t row)
+{
+	outline_extend(&view->outline, row + (size_t) view->pane.height + 1);
+	list_set_count(&view->pane.list, view->outline.rows.count);
+	view->pane.list.has_more = view->outline.unlisted.rows.count > 0;
+}
+
 static void
 go_to_row(struct tree_view *view, size_t row)
 {
-	list_set_count(&view->pane.list, view->outline.rows.count);
+	reach_row(view, row);
 	list_go(&view->pane.list, row);
 }
 
@@ -67,6 +77,7 @@ go_to_node(struct tree_view *view, node_id node)
 {
 	size_t row = outline_reveal(&view->outline, node, true);
 
+	reach_row(view, row + CONTEXT_ROWS);
 	go_to_row(view, MIN(row + CONTEXT_ROWS, view->outline.rows.count - 1));
 	go_to_row(view, row);
 }
@@ -75,7 +86,7 @@ go_to_node(struct tree_view *view, node_id node)
 static void
 show_path(struct tree_view *view, node_id leaf)
 {
-	const struct outline *outline = &view->outline;
+	struct outline *outline = &view->outline;
 	struct list *list = &view->pane.list;
 	size_t last = outline_find(outline, leaf), height = (size_t) MAX(list->height, 1), row;
 	node_id own = leaf;
@@ -84,7 +95,7 @@ show_path(struct tree_view *view, node_id leaf)
 	       origin_of(outline->origins, tree_node(outline->tree, own)->function) != ORIGIN_OWN)
 		own = tree_node(outline->tree, own)->parent;
 	row = own ? outline_find(outline, own) : last;
-	list_set_count(list, outline->rows.count);
+	reach_row(view, last);
 	list->top = MIN(last < height ? 0 : last + 1 - height, row);
 	list_go(list, row);
 }
@@ -108,6 +119,12 @@ forget_hits(struct tree_view *view)
 	tree_hits_free(&view->hits);
 	free(view->pattern);
 	view->pattern = NULL;
+}
+
+static void
+init(struct pane *pane)
+{
+	view_of(pane)->outline.batch = BATCH_ROWS;
 }
 
 static void
@@ -230,8 +247,8 @@ update(struct pane *pane)
 			view->outline.folds.ignore_heaviest = true;
 			outline_rebuild(&view->outline);
 		}
-		list_set_count(&pane->list, view->outline.rows.count);
 	}
+	reach_row(view, pane->list.cursor);
 	if (!has_rows(view))
 		return;
 	if (changed && view->turned)
@@ -297,6 +314,7 @@ close_row(struct outline *outline, size_t row)
 static size_t
 step_sideways(struct outline *outline, size_t row, bool right)
 {
+	outline_extend(outline, row + 2);
 	if (right)
 		return open_row(outline, row) || !shows_children(outline, row) ? row : row + 1;
 	if (!shows_children(outline, row))
@@ -365,6 +383,7 @@ act(struct pane *pane, const struct request *request)
 	} else if (change_outline(outline, row, request->action)) {
 		go_to_row(view, outline_find(outline, node));
 	} else {
+		reach_row(view, list_reach(&pane->list, request));
 		return REACTION_IGNORED;
 	}
 	return REACTION_DONE;
@@ -461,7 +480,7 @@ bookmark(struct pane *pane, bool restore)
 	*to = folds_copy(from);
 	if (restore && moved) {
 		outline_rebuild(&view->outline);
-		list_set_count(&pane->list, view->outline.rows.count);
+		reach_row(view, 0);
 	}
 }
 
@@ -494,6 +513,7 @@ const struct pane_type tree_pane = {
 	.groups = GROUP_TREE,
 	.size = sizeof(struct tree_view),
 	.applies = trace_has_stacks,
+	.init = init,
 	.free = free_view,
 	.inherit = inherit,
 	.update = update,

@@ -151,6 +151,22 @@ free_kept(void *result)
 	free(kept);
 }
 
+struct filtering {
+	const struct poll_matcher *matcher;
+	bool drop;
+	struct kept_polls *kept;
+	const struct progress *progress;
+};
+
+static void
+filter_track(void *context, size_t track)
+{
+	const struct filtering *work = context;
+
+	poll_matcher_filter(work->matcher, &work->matcher->trace->tracks.items[track].polls,
+			    work->drop, &work->kept->tables[track], work->progress);
+}
+
 /* The parameters are '!' to drop or ' ' to keep, then the pattern. */
 static void *
 run_filter(const struct query_input *input, struct progress *progress, struct error *error)
@@ -166,9 +182,9 @@ run_filter(const struct query_input *input, struct progress *progress, struct er
 	struct kept_polls *kept =
 		allocate(1, sizeof(*kept) + trace->tracks.count * sizeof(struct table));
 
-	array_each (track, &trace->tracks)
-		poll_matcher_filter(&matcher, &track->polls, *text == '!',
-				    &kept->tables[kept->count++], progress);
+	kept->count = trace->tracks.count;
+	parallel_for(kept->count, filter_track,
+		     &(struct filtering){ &matcher, *text == '!', kept, progress });
 	if (is_cancelled(progress) || !regex_check(regex, error)) {
 		free_kept(kept);
 		kept = NULL;
