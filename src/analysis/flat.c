@@ -64,6 +64,9 @@ charge_totals(struct profile *profile, const struct kin *kin, const double *tota
 		struct call_weight *weight = &profile->weights[frame->function];
 		stack_id next = kin[id].child;
 
+		__builtin_prefetch(&kin[kin[id].sibling]);
+		__builtin_prefetch(&nodes[kin[id].sibling]);
+		__builtin_prefetch(&totals[kin[id].sibling]);
 		if (open[frame->function]++ == 0)
 			weight->peak = weight->total += totals[id];
 		weight->frame = nodes[id].frame;

@@ -35,6 +35,14 @@ index_probe(const struct index *index, uint64_t hash)
 	return (struct probe){ (uint32_t) hash, (uint32_t) hash & index->mask };
 }
 
+/* Says that `hash` may soon be probed for. */
+static inline void
+index_prefetch(const struct index *index, uint64_t hash)
+{
+	if (index->slots)
+		__builtin_prefetch(&index->slots[index_probe(index, hash).position]);
+}
+
 /* The next id filed under the probe's hash, or 0. */
 static inline uint32_t
 index_next(const struct index *index, struct probe *probe)

@@ -86,10 +86,14 @@ stacks_push(struct stacks *stacks, stack_id parent, frame_id frame)
 	stack_id id = parent + 1;
 
 	/* Most nodes were added straight after their parent. Those are found there, unindexed. */
-	if (id < stacks->nodes.count && memcmp(&stacks->nodes.items[id], &node, sizeof(node)) != 0)
-		id = intern(&stacks->node_index, hash_mix(parent, frame), stacks->nodes.items,
-			    stacks->nodes.count, &node, sizeof(node));
+	if (id < stacks->nodes.count) {
+		uint64_t hash = hash_mix(parent, frame);
 
+		index_prefetch(&stacks->node_index, hash);
+		if (memcmp(&stacks->nodes.items[id], &node, sizeof(node)) != 0)
+			id = intern(&stacks->node_index, hash, stacks->nodes.items,
+				    stacks->nodes.count, &node, sizeof(node));
+	}
 	if (id == stacks->nodes.count)
 		array_push(&stacks->nodes, node);
 	return id;
@@ -98,12 +102,8 @@ stacks_push(struct stacks *stacks, stack_id parent, frame_id frame)
 void
 stacks_expect(const struct stacks *stacks, stack_id parent, frame_id frame)
 {
-	const struct index *index = &stacks->node_index;
-
 	__builtin_prefetch(&stacks->nodes.items[parent + 1]);
-	if (index->slots)
-		__builtin_prefetch(
-			&index->slots[index_probe(index, hash_mix(parent, frame)).position]);
+	index_prefetch(&stacks->node_index, hash_mix(parent, frame));
 }
 
 void

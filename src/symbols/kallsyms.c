@@ -57,8 +57,11 @@ read_listing(struct listing *listing, const char *path)
 		if (!address || strnlen(line, 4) < 4)
 			continue;
 
-		char *module = line + 3;
-		const char *name = strsep(&module, "\t");
+		char *name = line + 3, *module = strchr(name, '\t');
+
+		if (module)
+			*module = '\0';
+
 		bool is_code =
 			strchr("tTwW", line[1]) && *name != '$' && !ends_with(name, "_etext");
 

@@ -44,7 +44,7 @@ cut_line(char **rest)
 	char *line = strsep(rest, "\n");
 
 	if (line)
-		line[strcspn(line, "\r")] = '\0';
+		*strchrnul(line, '\r') = '\0';
 	return line;
 }
 

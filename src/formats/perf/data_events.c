@@ -152,7 +152,7 @@ find_event(const struct recording *recording, const struct record *record)
 }
 
 /* A trailer has some of a sample's first fields, in the same order. */
-static inline void
+static inline __attribute__((always_inline)) void
 unpack_fields(struct unpacker *from, uint64_t fields, struct record *record)
 {
 	if (fields & PERF_SAMPLE_IDENTIFIER)
@@ -200,14 +200,15 @@ unpack_trailer(struct record *record)
 const char *
 decode_record(const struct recording *recording, const uint8_t *bytes, struct record *record)
 {
-	*record = (struct record){
-		.type = load_u32(bytes),
-		.misc = load_u16(bytes + 4),
-		.pid = -1,
-		.tid = -1,
-		.cpu = -1,
-		.body = { bytes + RECORD_HEADER_SIZE, bytes + load_u16(bytes + 6), false },
-	};
+	/* Field by field, since compilers clear a struct of this size with a slow instruction. */
+	record->type = load_u32(bytes);
+	record->misc = load_u16(bytes + 4);
+	record->time = 0;
+	record->pid = record->tid = record->cpu = -1;
+	record->body =
+		(struct unpacker){ bytes + RECORD_HEADER_SIZE, bytes + load_u16(bytes + 6), false };
+	record->ip = record->period = 0;
+	record->chain_key = (struct chain_key){ 0 };
 	if (recording->events.count == 0)
 		return "it comes before any event is described";
 	if (!(record->event = find_event(recording, record)))
@@ -249,11 +250,12 @@ skip_branches(struct unpacker *from, uint64_t type)
 bool
 decode_sample_parts(const struct record *record, struct sample_parts *parts)
 {
+	static const struct sample_parts no_parts; /* Copying it is quicker than clearing. */
 	const struct perf_event_attr *attr = &record->event->attr;
 	struct unpacker from = record->body;
 	uint64_t size;
 
-	*parts = (struct sample_parts){ 0 };
+	*parts = no_parts;
 	if (attr->sample_type & PERF_SAMPLE_READ)
 		parts->counts = unpack_counts(&from, attr->read_format);
 	if (attr->sample_type & PERF_SAMPLE_CALLCHAIN) {

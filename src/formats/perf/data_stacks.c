@@ -6,8 +6,9 @@
 
 enum {
 	WORD = sizeof(uint64_t),
-	KNOWN_FRAMES = 1 << 15,
+	KNOWN_FRAMES = 1 << 18,
 	REMEMBER_EVERY = 4,
+	FREE_NODES = 1 << 20,
 };
 
 /* An address to look up, and whose it is. */
@@ -17,16 +18,10 @@ struct call {
 	uint64_t hash;                     /* Of it and its callers. */
 };
 
-struct known_frame {
-	uint64_t address;
-	uint32_t version;
-	frame_id frame;
-};
-
 struct chain_cache {
 	struct memo *stacks, *callers; /* By a chain's keys; also by a call's hash. */
 	ARRAY(struct call) calls;
-	struct known_frame frames[KNOWN_FRAMES];
+	struct map frames; /* By a hash of the address and its maps' version. */
 };
 
 struct chain_cache *
@@ -45,6 +40,7 @@ chain_cache_free(struct chain_cache *cache)
 	free(cache->stacks);
 	free(cache->callers);
 	array_free(&cache->calls);
+	map_free(&cache->frames);
 	free(cache);
 }
 
@@ -79,13 +75,16 @@ find_frame(struct recording *recording, struct call call)
 	if (!call.space)
 		return unknown_frame(recording->part, 0);
 
-	uint32_t version = (uint32_t) call.space->version;
-	uint64_t hash = (call.address + version) * 0x9e3779b97f4a7c15U >> 32;
-	struct known_frame *known = &recording->chains->frames[hash % KNOWN_FRAMES];
+	struct map *frames = &recording->chains->frames;
+	uint64_t key = call.address ^ hash_mix(call.space->version, 0);
+	frame_id frame = (frame_id) map_get(frames, key);
 
-	if (known->address != call.address || known->version != version || !known->frame)
-		*known = (struct known_frame){ call.address, version, make_frame(recording, call) };
-	return known->frame;
+	if (frame)
+		return frame;
+	if (frames->count == KNOWN_FRAMES)
+		map_free(frames);
+	map_put(frames, key, frame = make_frame(recording, call));
+	return frame;
 }
 
 static const struct address_space *
@@ -127,6 +126,21 @@ list_calls(struct recording *recording, const struct address_space *user,
 	return (size_t) (call - cache->calls.items);
 }
 
+/* Searching the tree costs cache misses, and a tree of addresses can do without: it is made anew
+ * when they are named, which joins any twins. It is searched once they could take much room. */
+static inline stack_id
+push_call(struct recording *recording, stack_id callers, struct call call)
+{
+	struct stacks *stacks = &recording->part->stacks;
+	frame_id frame = find_frame(recording, call);
+
+	if (recording->part->addresses.count == 0 ||
+	    stacks->nodes.count > FREE_NODES + recording->record_counts[PERF_RECORD_SAMPLE])
+		return stacks_push(stacks, callers, frame);
+	array_push(&stacks->nodes, (struct stack){ callers, frame });
+	return (stack_id) stacks->nodes.count - 1;
+}
+
 /* Chains that are new mostly differ from others near the leaf, so the stack of every few calls from
  * the root is remembered. */
 static stack_id
@@ -152,7 +166,7 @@ walk_calls(struct recording *recording, uint64_t hash, size_t count)
 	while (++depth <= count) {
 		const struct call *call = beyond_root - depth;
 
-		stack = stacks_push(&recording->part->stacks, stack, find_frame(recording, *call));
+		stack = push_call(recording, stack, *call);
 		if (depth < count && depth % REMEMBER_EVERY == 0)
 			*memo_slot(cache->callers, call->hash) = stack;
 	}
@@ -228,7 +242,7 @@ chain_stack(struct recording *recording, const struct address_space *user,
 				     .space = space_of_context(recording, user,
 							       load_u64(parts->chain)) };
 
-		*known = stacks_push(stacks, callers, find_frame(recording, call));
+		*known = push_call(recording, callers, call);
 	} else {
 		*known = walk_calls(recording, maps, list_calls(recording, user, space, parts));
 		if (leaf)

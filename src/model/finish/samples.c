@@ -3,6 +3,10 @@
 
 #include <math.h>
 
+enum {
+	LOOK_AHEAD = 12,
+};
+
 struct sample_source {
 	const struct piece *piece;
 	uint32_t metric;
@@ -147,6 +151,14 @@ weight_stood_for(int64_t weight, int64_t sampled_every)
 	return llround((double) weight / -expm1(-(double) weight / (double) sampled_every));
 }
 
+/* A row that is soon to come. It is in the same block, since others may have been freed. */
+static size_t
+row_ahead(const struct merge *merge)
+{
+	return MIN(MIN(merge->row + LOOK_AHEAD, merge->row | (BLOCK_ROWS - 1)),
+		   merge->table->count - 1);
+}
+
 static void
 deal_sample(const struct dealer *dealer, struct hand *hand)
 {
@@ -158,6 +170,8 @@ deal_sample(const struct dealer *dealer, struct hand *hand)
 	struct track *track = &trace->tracks.items[number];
 	int64_t *row = table_add_row(&track->samples[source->metric]);
 
+	__builtin_prefetch(&source->piece->stacks[table_get(merge->table, SAMPLE_LOG_STACK,
+							    row_ahead(merge))]);
 	row[SAMPLE_TIME] = merge->key;
 	row[SAMPLE_STACK] = source->piece->stacks[merge_get(merge, SAMPLE_LOG_STACK)];
 	row[SAMPLE_WEIGHT] = weight_stood_for(merge_get(merge, SAMPLE_LOG_WEIGHT),
