@@ -19,6 +19,14 @@ map_home(const struct map *map, uint64_t key)
 	return (size_t) ((key ^ key >> 32) * 0x9e3779b97f4a7c15U >> 32) & map->mask;
 }
 
+/* Says that `key` will soon be looked up. */
+static inline void
+map_prefetch(const struct map *map, uint64_t key)
+{
+	if (map->entries)
+		__builtin_prefetch(&map->entries[map_home(map, key)]);
+}
+
 /* The entry that holds `key`, or the vacant one where it belongs. The map must have entries. */
 static inline struct map_entry *
 map_locate(const struct map *map, uint64_t key)

@@ -2,6 +2,22 @@
 
 #include "base/map.h"
 
+static void
+keyed_index_free(struct keyed_index *index)
+{
+	array_free(&index->firsts);
+	index_free(&index->rest);
+}
+
+static struct keyed_index
+keyed_index_copy(const struct keyed_index *index)
+{
+	struct keyed_index copy = { index->firsts, index_copy(&index->rest) };
+
+	array_unshare(&copy.firsts);
+	return copy;
+}
+
 void
 stacks_init(struct stacks *stacks)
 {
@@ -14,8 +30,8 @@ stacks_init(struct stacks *stacks)
 void
 stacks_seal(struct stacks *stacks)
 {
-	index_free(&stacks->function_index);
-	index_free(&stacks->frame_index);
+	keyed_index_free(&stacks->function_index);
+	keyed_index_free(&stacks->frame_index);
 	index_free(&stacks->node_index);
 }
 
@@ -27,8 +43,8 @@ stacks_copy(const struct stacks *stacks)
 	array_unshare(&copy.functions);
 	array_unshare(&copy.frames);
 	array_unshare(&copy.nodes);
-	copy.function_index = index_copy(&stacks->function_index);
-	copy.frame_index = index_copy(&stacks->frame_index);
+	copy.function_index = keyed_index_copy(&stacks->function_index);
+	copy.frame_index = keyed_index_copy(&stacks->frame_index);
 	copy.node_index = index_copy(&stacks->node_index);
 	return copy;
 }
@@ -56,12 +72,27 @@ intern(struct index *index, uint64_t hash, const void *items, size_t count, cons
 	return (uint32_t) count;
 }
 
+static inline uint32_t
+intern_keyed(struct keyed_index *index, uint32_t key, const void *items, size_t count,
+	     const void *item, size_t size)
+{
+	array_extend(&index->firsts, (size_t) key + 1);
+
+	uint32_t *first = &index->firsts.items[key];
+
+	if (!*first)
+		return *first = (uint32_t) count;
+	if (memcmp((const char *) items + *first * size, item, size) == 0)
+		return *first;
+	return intern(&index->rest, hash_bytes(item, size), items, count, item, size);
+}
+
 function_id
 stacks_function(struct stacks *stacks, struct function function)
 {
-	function_id id = intern(&stacks->function_index, hash_bytes(&function, sizeof(function)),
-				stacks->functions.items, stacks->functions.count, &function,
-				sizeof(function));
+	function_id id =
+		intern_keyed(&stacks->function_index, function.name, stacks->functions.items,
+			     stacks->functions.count, &function, sizeof(function));
 
 	if (id == stacks->functions.count)
 		array_push(&stacks->functions, function);
@@ -71,8 +102,8 @@ stacks_function(struct stacks *stacks, struct function function)
 frame_id
 stacks_frame(struct stacks *stacks, struct frame frame)
 {
-	frame_id id = intern(&stacks->frame_index, hash_bytes(&frame, sizeof(frame)),
-			     stacks->frames.items, stacks->frames.count, &frame, sizeof(frame));
+	frame_id id = intern_keyed(&stacks->frame_index, frame.function, stacks->frames.items,
+				   stacks->frames.count, &frame, sizeof(frame));
 
 	if (id == stacks->frames.count)
 		array_push(&stacks->frames, frame);

@@ -48,11 +48,19 @@ struct stack {
 	frame_id frame;
 };
 
+/* Most names have one function, and most functions one frame. So the first item with each such key
+ * is listed by it, and only the rest are hashed. */
+struct keyed_index {
+	ARRAY(uint32_t) firsts;
+	struct index rest;
+};
+
 struct stacks {
 	ARRAY(struct function) functions;
 	ARRAY(struct frame) frames;
 	ARRAY(struct stack) nodes;
-	struct index function_index, frame_index, node_index;
+	struct keyed_index function_index, frame_index;
+	struct index node_index;
 };
 
 void stacks_init(struct stacks *stacks);

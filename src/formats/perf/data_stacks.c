@@ -69,6 +69,12 @@ make_frame(struct recording *recording, struct call call)
 				  .flags = mapping->flags });
 }
 
+static inline uint64_t
+frame_key(struct call call)
+{
+	return call.address ^ hash_mix(call.space->version, 0);
+}
+
 static inline frame_id
 find_frame(struct recording *recording, struct call call)
 {
@@ -76,7 +82,7 @@ find_frame(struct recording *recording, struct call call)
 		return unknown_frame(recording->part, 0);
 
 	struct map *frames = &recording->chains->frames;
-	uint64_t key = call.address ^ hash_mix(call.space->version, 0);
+	uint64_t key = frame_key(call);
 	frame_id frame = (frame_id) map_get(frames, key);
 
 	if (frame)
@@ -159,6 +165,9 @@ walk_calls(struct recording *recording, uint64_t hash, size_t count)
 		if (depth % REMEMBER_EVERY == 0)
 			memo_prefetch(cache->callers, hash);
 	}
+	for (size_t i = 0; i < MIN(count, 2 * REMEMBER_EVERY); i++)
+		if (cache->calls.items[i].space)
+			map_prefetch(&cache->frames, frame_key(cache->calls.items[i]));
 	while (--depth > 0)
 		if (depth % REMEMBER_EVERY == 0 &&
 		    (stack = (stack_id) *memo_slot(cache->callers, (beyond_root - depth)->hash)))
