@@ -230,6 +230,29 @@ TEST(tasks_are_followed_from_spawn_to_end)
 	trace_release(trace);
 }
 
+TEST(many_sleeping_tasks_keep_their_wake_delays)
+{
+	const int64_t tasks = 80000, later = tasks * 10;
+	struct buffer out = begin();
+
+	for (int64_t i = 0; i < tasks; i++)
+		record_poll(&out, i * 10, i * 10 + 5, 0, i + 1);
+	/* The second wake counts only for a task that is not known to have been polled. */
+	for (int64_t i = 0; i < tasks; i++) {
+		record_wake(&out, later + i * 10, i + 1);
+		record_wake(&out, later + i * 10 + 2, i + 1);
+		record_poll(&out, later + i * 10 + 3, later + i * 10 + 5, 0, i + 1);
+	}
+
+	struct trace *trace = load_recording(&out);
+
+	assert_int_equal(trace->tasks.count, tasks);
+	for (int64_t i = 0; i < tasks; i++)
+		assert_int_equal(
+			table_get(polls_of(trace, 0), POLL_WAKE_DELAY, (size_t) (tasks + i)), 3);
+	trace_release(trace);
+}
+
 TEST(samples_follow_a_worker_that_changes_thread)
 {
 	struct buffer out = begin();
@@ -543,6 +566,7 @@ main(void)
 		cmocka_unit_test(a_wake_serves_one_poll),
 		cmocka_unit_test(wake_delays_match_the_naive_rule),
 		cmocka_unit_test(tasks_are_followed_from_spawn_to_end),
+		cmocka_unit_test(many_sleeping_tasks_keep_their_wake_delays),
 		cmocka_unit_test(samples_follow_a_worker_that_changes_thread),
 		cmocka_unit_test(addresses_expand_to_their_inlined_frames),
 		cmocka_unit_test(runtimes_are_named_and_their_levels_added),

@@ -4,8 +4,14 @@
 
 #include "base/buffer.h"
 
+enum {
+	MANY_LIVES = 1 << 15,
+	LOOK_AHEAD = 32,
+};
+
 /* What is known of a task that is alive. */
 struct life {
+	int64_t id;
 	int64_t polled_until; /* NONE before its first poll. */
 	int64_t wake_row,
 		wake_time;    /* The wake that its next poll will serve; the row may be NONE. */
@@ -21,49 +27,101 @@ struct follower {
 	ARRAY(struct life) lives;
 	ARRAY(size_t) vacant;
 	size_t losses; /* How many have been passed. */
+	/* By task: `losses` plus one, if its life held only that it had been polled. */
+	ARRAY(uint32_t) resting;
+	size_t next_rest; /* So many lives call for rest_idle_lives(). */
 	int64_t change;
 	int64_t horizon; /* After this, a task that seems to wait may be running unrecorded. */
 };
 
 static struct life
-new_life(const struct follower *follower, uint32_t number)
+new_life(const struct follower *follower, int64_t id, uint32_t number)
 {
-	return (struct life){ .polled_until = NONE,
+	return (struct life){ .id = id,
+			      .polled_until = NONE,
 			      .wake_row = NONE,
 			      .number = number,
 			      .losses = follower->losses & INT32_MAX };
 }
 
-static struct life *
-life_of(struct follower *follower, int64_t id)
+static void
+vacate(struct follower *follower, struct life *life)
 {
-	size_t slot = map_get(&follower->slots, (uint64_t) id);
+	array_push(&follower->vacant, (size_t) (life - follower->lives.items) + 1);
+	map_remove(&follower->slots, (uint64_t) life->id);
+	life->polled_until = NONE;
+}
 
-	if (!slot) {
-		if (follower->vacant.count > 0) {
-			slot = follower->vacant.items[--follower->vacant.count];
-		} else {
-			slot = follower->lives.count + 1;
-			array_extend(&follower->lives, slot);
-		}
-		follower->lives.items[slot - 1] = new_life(follower, 0);
-		map_put(&follower->slots, (uint64_t) id, slot);
+/* A million tasks that sleep or have leaked then cost four bytes each. */
+static void
+rest_idle_lives(struct follower *follower, int64_t now)
+{
+	array_extend(&follower->resting, follower->finish->trace->tasks.count);
+	array_each (life, &follower->lives) {
+		if (life->polled_until == NONE || life->polled_until > now ||
+		    life->wake_row != NONE)
+			continue;
+		follower->resting.items[life->number - 1] = life->losses + 1U;
+		vacate(follower, life);
 	}
+	follower->next_rest = MAX(follower->slots.count * 2, follower->lives.count);
+}
+
+static void
+rouse(struct follower *follower, struct life *life, int64_t now)
+{
+	const struct trace *trace = follower->finish->trace;
+	const struct task *task = trace_task(trace, life->id);
+	size_t place = task ? (size_t) (task - trace->tasks.items) : SIZE_MAX;
+
+	if (place < follower->resting.count &&
+	    follower->resting.items[place] == follower->losses + 1) {
+		follower->resting.items[place] = 0;
+		life->number = (uint32_t) place + 1;
+		life->polled_until = now;
+	}
+}
+
+static struct life *
+begin_life(struct follower *follower, int64_t id, int64_t now)
+{
+	size_t slot = follower->lives.count + 1;
+
+	if (follower->slots.count >= follower->next_rest)
+		rest_idle_lives(follower, now);
+	if (follower->vacant.count > 0)
+		slot = follower->vacant.items[--follower->vacant.count];
+	else
+		array_extend(&follower->lives, slot);
 
 	struct life *life = &follower->lives.items[slot - 1];
 
+	*life = new_life(follower, id, 0);
+	map_put(&follower->slots, (uint64_t) id, slot);
+	if (follower->resting.count > 0)
+		rouse(follower, life, now);
+	return life;
+}
+
+static inline struct life *
+life_of(struct follower *follower, int64_t id, int64_t now)
+{
+	size_t slot = map_get(&follower->slots, (uint64_t) id);
+	struct life *life = slot ? &follower->lives.items[slot - 1] : begin_life(follower, id, now);
+
 	/* Whatever was waiting when data was lost may have been polled since. */
 	if (life->losses != follower->losses)
-		*life = new_life(follower, life->number);
+		*life = new_life(follower, id, life->number);
 	return life;
 }
 
 static struct task *
-task_of(struct trace *trace, struct life *life, int64_t id)
+task_of(struct trace *trace, struct life *life)
 {
 	if (life->number)
 		return &trace->tasks.items[life->number - 1];
 
+	int64_t id = life->id;
 	struct probe probe = index_probe(&trace->task_index, task_hash(id));
 
 	while ((life->number = index_next(&trace->task_index, &probe)))
@@ -72,6 +130,10 @@ task_of(struct trace *trace, struct life *life, int64_t id)
 	array_push(&trace->tasks, (struct task){ .id = id, .spawned = NONE, .ended = NONE });
 	life->number = (uint32_t) trace->tasks.count;
 	index_insert(&trace->task_index, &probe, life->number);
+
+	uint64_t soon = task_hash((int64_t) ((uint64_t) id + LOOK_AHEAD));
+
+	__builtin_prefetch(&trace->task_index.slots[soon & trace->task_index.mask]);
 	return array_last(&trace->tasks);
 }
 
@@ -85,13 +147,12 @@ follow_spawn_or_end(struct follower *follower, const struct piece *piece, const 
 	if (!id)
 		return;
 
-	struct life *life = life_of(follower, id);
-	struct task *task = task_of(follower->finish->trace, life, id);
+	struct life *life = life_of(follower, id, log->key);
+	struct task *task = task_of(follower->finish->trace, life);
 
 	if (site == NONE) {
 		task->ended = log->key;
-		array_push(&follower->vacant, (size_t) (life - follower->lives.items) + 1);
-		map_remove(&follower->slots, (uint64_t) id);
+		vacate(follower, life);
 		return;
 	}
 	task->spawned = log->key;
@@ -105,7 +166,7 @@ follow_wake(struct follower *follower, const struct piece *piece, const struct m
 {
 	struct table *wakes = &follower->finish->trace->wakes;
 	int64_t id = merge_get(log, WAKE_TASK);
-	struct life *life = life_of(follower, id);
+	struct life *life = life_of(follower, id, log->key);
 
 	/* Later wakes find the task already queued. But with no poll seen yet, earlier wakes may
 	 * have been served by polls from before the trace. */
@@ -128,8 +189,8 @@ follow_poll(struct follower *follower, const struct merge *polls)
 		return;
 	}
 
-	struct life *life = life_of(follower, id);
-	struct task *task = task_of(follower->finish->trace, life, id);
+	struct life *life = life_of(follower, id, start);
+	struct task *task = task_of(follower->finish->trace, life);
 
 	if (start > follower->horizon) {
 		life->wake_row = NONE;
@@ -203,6 +264,7 @@ finish_tasks(struct finish *finish)
 	struct trace *trace = finish->trace;
 	struct follower follower = { .finish = finish,
 				     .spawns_and_wakes.consume = true,
+				     .next_rest = MANY_LIVES,
 				     .horizon = INT64_MAX };
 
 	table_init(&trace->wakes, WAKE_COLUMNS);
@@ -226,4 +288,5 @@ finish_tasks(struct finish *finish)
 	map_free(&follower.slots);
 	array_free(&follower.lives);
 	array_free(&follower.vacant);
+	array_free(&follower.resting);
 }
