@@ -15,7 +15,6 @@ enum {
 /* How much of a segment is wanted. Formats without segments are always asked for everything. */
 enum extent {
 	READ_EVERYTHING,
-	READ_TIMES,   /* Its range, clock and symbols. */
 	READ_OPENING, /* When it was begun, and its clock. */
 };
 
@@ -57,8 +56,10 @@ struct format {
 	 * own part. */
 	const uint8_t *(*find_boundary)(const uint8_t *bytes, size_t size);
 
-	bool is_verbose;   /* A file is many times larger than the trace that it makes. */
-	bool has_segments; /* One run may be rotated over several files. */
+	bool can_be_sifted; /* Its reader keeps no row's number while the input moves: see sieve.h.
+			     */
+	bool is_verbose;    /* A file is many times larger than the trace that it makes. */
+	bool has_segments;  /* One run may be rotated over several files. */
 	/* Each thread of a run writes a file, on a clock that starts with it. The main thread's id
 	 * is 1, and the loader numbers the others. */
 	bool has_file_per_thread;

@@ -11,28 +11,19 @@ struct loader {
 	struct progress *progress;
 	struct file_list list;
 	ARRAY(struct segment) segments;
-	size_t first, end; /* The segments to be read whole. */
-	size_t skipped;
+	size_t first;            /* The first segment of the newest run. */
+	struct excerpt *excerpt; /* Or NULL, to keep everything. */
 	bool is_live;
 	atomic_bool hit_limit;
 	struct part *remarks; /* Notices about the load as a whole. */
 };
-
-static void
-peek_segment(void *context, size_t item)
-{
-	struct loader *loader = context;
-
-	if (!is_cancelled(loader->progress))
-		segment_read(&loader->segments.items[item], READ_OPENING, &loader->request, NULL);
-}
 
 /* The newest go first, so that it is the oldest that the memory budget leaves out. */
 static void
 read_segment(void *context, size_t item)
 {
 	struct loader *loader = context;
-	struct segment *segment = &loader->segments.items[loader->end - 1 - item];
+	struct segment *segment = &loader->segments.items[loader->segments.count - 1 - item];
 
 	if (loader->hit_limit || is_cancelled(loader->progress)) {
 		segment_clear(segment);
@@ -42,14 +33,6 @@ read_segment(void *context, size_t item)
 	segment_read(segment, READ_EVERYTHING, &loader->request, loader->progress);
 	if (segment->hit_limit)
 		loader->hit_limit = true;
-}
-
-static void
-read_segments(struct loader *loader)
-{
-	for (size_t i = loader->first; i < loader->end && loader->progress; i++)
-		loader->progress->total += loader->segments.items[i].file->size;
-	parallel_for(loader->end - loader->first, read_segment, loader);
 }
 
 /* Keeps the segments for which `keep` holds, and frees the rest. */
@@ -73,80 +56,31 @@ may_be_trace(UNUSED struct loader *loader, const struct segment *segment)
 	return !segment->is_stranger || !segment->file->listed;
 }
 
-/* Takes the range on the clock of the segments' openings, unless something is amiss, which the
- * full read will then report. */
-static bool
-find_range(struct loader *loader, struct range *range)
+/* An excerpt is read from the oldest file on, since times count from there. */
+static void
+read_excerpt(struct loader *loader)
 {
-	struct segment *first = loader->segments.items, *last = array_last(&loader->segments);
-	struct trace outline = { 0 };
-	struct error ignored;
+const struct format *format = NULL;
 
 	array_each (segment, &loader->segments)
-		if (!segment->part || !segment->format->has_segments ||
-		    (segment > first && segment->part->start < segment[-1].part->start))
-			return false;
-	segment_read(first, READ_TIMES, &loader->request, NULL);
-	if (!first->part)
-		return false;
-	outline.start = first->part->start;
-	outline.end = MAX(first->part->end, last->part->start);
-	array_each (segment, &loader->segments)
-		array_each (anchor, &segment->part->anchors)
-			array_push(&outline.anchors, *anchor);
-
-	bool found = parse_range(&outline, loader->request.time_style, loader->request.range, range,
-				 &ignored);
-
-	array_free(&outline.anchors);
-	return found;
-}
-
-static bool
-was_wanted(struct loader *loader, const struct segment *segment)
-{
-	loader->skipped += segment->extent != READ_EVERYTHING;
-	return segment->extent != READ_OPENING;
-}
-
-/* Reads the segments that the range touches, and one on each side for what crosses its edges. The
- * first segment is kept for its times, so that they count from the same start as in a full load. */
-static void
-read_range(struct loader *loader, struct range range)
-{
-	struct segment *segments = loader->segments.items;
-	size_t count = loader->segments.count;
-
-	while (loader->first + 2 < count && segments[loader->first + 2].part->start <= range.start)
-		loader->first++;
-	loader->end = loader->first + 1;
-	while (loader->end < count && segments[loader->end - 1].part->start <= range.end)
-		loader->end++;
-	read_segments(loader);
-	while (loader->end < count && segments[loader->end - 1].part &&
-	       segments[loader->end - 1].part->undrained &&
-	       segments[loader->end].part->start - LONGEST_BUFFERING <= range.end) {
-		loader->first = loader->end++;
-		read_segments(loader);
+		segment_clear(segment);
+	array_each (segment, &loader->segments) {
+		segment->hit_limit = loader->hit_limit || is_cancelled(loader->progress);
+		if (segment->hit_limit)
+			continue;
+		segment->excerpt = loader->excerpt;
+		segment_read(segment, READ_EVERYTHING, &loader->request, loader->progress);
+		loader->hit_limit = segment->hit_limit;
+format = segment->format;
+		if (segment->part)
+			excerpt_add(loader->excerpt, segment->part);
 	}
-	filter_segments(loader, was_wanted);
-}
-
-static void
-read_wanted(struct loader *loader)
-{
-	struct range range;
-
-	if (loader->request.range && loader->segments.count > 2 && !loader->list.has_pipe) {
-		parallel_for(loader->segments.count, peek_segment, loader);
-		filter_segments(loader, may_be_trace);
-		if (loader->segments.count > 0 && find_range(loader, &range)) {
-			read_range(loader, range);
-			return;
-		}
-	}
-	loader->end = loader->segments.count;
-	read_segments(loader);
+	excerpt_close(loader->excerpt);
+	if (loader->hit_limit)
+		part_note(loader->remarks, TRACE_PARTIAL,
+			  "only the first part fitted in the memory budget of %s; use %s--max-memory",
+			  format_bytes((double) loader->request.max_memory).text,
+			  format && format->can_be_sifted ? "a shorter --range or " : "");
 }
 
 /* A segment that the budget cut short is worth having only if it is the newest. */
@@ -165,12 +99,8 @@ keep_newest(struct loader *loader)
 		is_cut &= !loader->segments.items[i].part;
 	first -= is_cut;
 	for (size_t i = 0; i < first; i++) {
-		struct segment *segment = &loader->segments.items[i];
-
-		if (segment->extent != READ_TIMES) {
-			segment_clear(segment);
-			segment->hit_limit = true;
-		}
+		segment_clear(&loader->segments.items[i]);
+		loader->segments.items[i].hit_limit = true;
 	}
 
 	struct segment *oldest = &loader->segments.items[first];
@@ -259,7 +189,7 @@ keep_one_run(struct loader *loader, struct error *error)
 
 		if (!why)
 			continue;
-		if (!later->file->listed || later->file->sequence == NONE || loader->skipped > 0)
+		if (!later->file->listed || later->file->sequence == NONE)
 			return fail(error, "%s and %s are not of one run (%s); open one at a time",
 				    later[-1].path, later->path, why);
 		part_note(
@@ -283,11 +213,34 @@ finish(struct loader *loader)
 	loader->remarks = NULL;
 	name_segments(&joining);
 
-	struct trace *trace = join_segments(&joining);
+	return join_segments(&joining);
+}
 
-	if (trace)
-		trace->skipped_files = loader->skipped;
-	return trace;
+/* Leaves the segments of one run, in order. */
+static bool
+read_run(struct loader *loader, struct error *error)
+{
+	array_each (segment, &loader->segments)
+		if (loader->progress)
+			loader->progress->total += segment->file->size;
+	if (loader->excerpt)
+		read_excerpt(loader);
+	else
+		parallel_for(loader->segments.count, read_segment, loader);
+	if (is_cancelled(loader->progress))
+		return false;
+	array_each (segment, &loader->segments)
+		loader->is_live = segment->path && is_unsealed(segment->path);
+	if (loader->hit_limit && !loader->excerpt)
+		keep_newest(loader);
+	if (!drop_unread(loader, error))
+		return false;
+	order_segments(loader);
+	if (!keep_one_run(loader, error))
+		return false;
+	/* The times and tasks of an earlier run have misled the excerpt. */
+	return loader->first == 0 || !loader->excerpt || !excerpt_restart(loader->excerpt) ||
+	       read_run(loader, error);
 }
 
 static struct trace *
@@ -296,7 +249,7 @@ load(struct loader *loader, struct error *error)
 	struct pieces pieces;
 
 	if (loader->list.files.count == 1 && !loader->list.has_pipe &&
-	    read_in_pieces(&pieces, loader->list.files.items, &loader->request, loader->progress)) {
+	    read_in_pieces(&pieces, loader->list.files.items, &loader->request, loader->excerpt, loader->progress)) {
 		array_each (piece, &pieces.segments)
 			array_push(&loader->segments, *piece);
 		array_free(&pieces.segments);
@@ -305,40 +258,42 @@ load(struct loader *loader, struct error *error)
 	}
 	array_each (file, &loader->list.files)
 		array_push(&loader->segments, (struct segment){ .file = file });
-	read_wanted(loader);
-	if (is_cancelled(loader->progress))
-		return NULL;
-	array_each (segment, &loader->segments)
-		loader->is_live = segment->path && is_unsealed(segment->path);
-	if (loader->hit_limit)
-		keep_newest(loader);
-	if (!drop_unread(loader, error))
-		return NULL;
-	order_segments(loader);
-	if (!keep_one_run(loader, error))
-		return NULL;
-	return finish(loader);
+	return read_run(loader, error) ? finish(loader) : NULL;
+}
+
+static struct trace *
+load_once(struct loader loader, struct error *error)
+{
+	if (loader.progress)
+		loader.progress->done = loader.progress->total = 0;
+	loader.remarks = part_new();
+
+	struct trace *trace = load(&loader, error);
+
+	array_each (segment, &loader.segments)
+		segment_clear(segment);
+	array_free(&loader.segments);
+	part_free(loader.remarks);
+	return trace;
 }
 
 static struct trace *
 load_run(const struct load_request *request, struct progress *progress, struct error *error)
 {
 	struct loader loader = { .request = *request, .progress = progress };
+	struct trace *trace;
 
 	if (!list_files(&loader.list, request, error))
 		return NULL;
 	if (!request->max_memory)
 		loader.request.max_memory = budget_default();
-	loader.remarks = part_new();
-
-	struct trace *trace = load(&loader, error);
-
+	loader.excerpt = excerpt_new(&loader.request, &loader.list);
+	while ((trace = load_once(loader, error)) && loader.excerpt &&
+	       !excerpt_accept(loader.excerpt, trace))
+		trace_release(trace);
 	if (!trace && is_cancelled(progress))
 		fail(error, "%s: loading was cancelled", request->paths[0]);
-	array_each (segment, &loader.segments)
-		segment_clear(segment);
-	array_free(&loader.segments);
-	part_free(loader.remarks);
+	excerpt_free(loader.excerpt);
 	file_list_free(&loader.list);
 	return trace;
 }
@@ -354,8 +309,6 @@ load_trace(const struct load_request *request, struct progress *progress, struct
 	for_base.paths = &request->base;
 	for_base.path_count = 1;
 	for_base.range = NULL;
-	if (progress)
-		progress->done = progress->total = 0;
 	if (!(base = load_run(&for_base, progress, error))) {
 		trace_release(trace);
 		return NULL;

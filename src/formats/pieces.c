@@ -29,10 +29,14 @@ read_padded(int descriptor, uint8_t *bytes, size_t size, uint64_t offset)
 }
 
 static bool
-can_divide(const struct format *format, const struct file *file, uint64_t budget)
+can_divide(const struct format *format, const struct file *file, uint64_t budget, const struct excerpt *excerpt)
 {
-	return format && format->find_boundary &&
-	       file->size / (format->is_verbose ? VERBOSITY : 1) <= budget / BUDGET_MARGIN;
+	if (!format || !format->find_boundary)
+		return false;
+
+	uint64_t size = file->size / (format->is_verbose ? VERBOSITY : 1);
+
+	return size <= budget / BUDGET_MARGIN && (!excerpt || !format->can_be_sifted || excerpt_keeps_all(excerpt, size));
 }
 
 /* `piece` is what all the pieces have in common. */
@@ -99,7 +103,7 @@ note_skipped_lines(const struct pieces *pieces)
 }
 
 bool
-read_in_pieces(struct pieces *pieces, const struct file *file, const struct load_request *request,
+read_in_pieces(struct pieces *pieces, const struct file *file, const struct load_request *request, const struct excerpt *excerpt,
 	       struct progress *progress)
 {
 	size_t count = MIN(thread_limit(), file->size / SMALLEST_PIECE);
@@ -117,7 +121,7 @@ read_in_pieces(struct pieces *pieces, const struct file *file, const struct load
 	const struct format *format = recognise_format(
 		opening, read_padded(descriptor, opening, OPENING_SIZE, 0), &(struct error){ 0 });
 
-	if (can_divide(format, file, request->max_memory))
+	if (can_divide(format, file, request->max_memory, excerpt))
 		divide(pieces,
 		       (struct segment){ .file = file, .format = format, .opening = opening },
 		       descriptor, count);

@@ -67,6 +67,14 @@ recognise(struct segment *segment, struct input *input)
 	return false;
 }
 
+static void
+sift_segment(void *context)
+{
+	struct segment *segment = context;
+
+	excerpt_watch(segment->excerpt, segment->part);
+}
+
 static bool
 read_part(struct segment *segment, struct reading *reading)
 {
@@ -74,6 +82,10 @@ read_part(struct segment *segment, struct reading *reading)
 	reading->format = segment->format;
 	reading->opening = segment->opening ? segment->opening : reading->input.at;
 	reading->opening_size = segment->opening ? OPENING_SIZE : input_size(&reading->input);
+	if (segment->excerpt && segment->format->can_be_sifted) {
+		reading->input.between = sift_segment;
+		reading->input.context = segment;
+	}
 
 	bool read = segment->format->read(reading, &segment->error);
 
@@ -131,6 +143,7 @@ segment_read(struct segment *segment, enum extent extent, const struct load_requ
 		struct segment attempt = { .file = file,
 					   .stretch = segment->stretch,
 					   .opening = segment->opening,
+					   .excerpt = segment->excerpt,
 					   .extent = extent,
 					   .path = *path,
 					   .format =

@@ -2,14 +2,16 @@
 #ifndef TRAWL_FORMATS_SEGMENT_H
 #define TRAWL_FORMATS_SEGMENT_H
 
+#include "formats/excerpt.h"
 #include "formats/files.h"
 #include "formats/format.h"
 
 struct segment {
 	const struct file *file;
-	struct stretch stretch; /* Of a piece, whose `format` is known beforehand. */
-	const uint8_t *opening; /* Of a piece: its file's first OPENING_SIZE bytes. */
-	struct skipped skipped; /* Of a piece, which leaves the notice to whoever divided it. */
+	struct stretch stretch;  /* Of a piece, whose `format` is known beforehand. */
+	const uint8_t *opening;  /* Of a piece: its file's first OPENING_SIZE bytes. */
+	struct skipped skipped;  /* Of a piece, which leaves the notice to whoever divided it. */
+	struct excerpt *excerpt; /* If not NULL, what sifts the part as it grows. */
 	enum extent extent;
 	const char *path;            /* Which of the file's names was read. */
 	const struct format *format; /* NULL if it was not recognised. */

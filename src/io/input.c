@@ -158,6 +158,8 @@ input_more(struct input *input)
 
 	if (input->ending != SOURCE_FLOWING)
 		return false;
+	if (input->between)
+		input->between(input->context);
 	if (ahead->taken > 0 && input->pressure < input->stop_at) {
 		enum pressure now = budget_pressure(ahead->memory_limit);
 

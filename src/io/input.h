@@ -24,6 +24,10 @@ struct input {
 	enum source_end ending;
 	struct error why;
 
+	/* If set, it is called before each move of the window, and so between records. */
+	void (*between)(void *context);
+	void *context;
+
 	uint64_t end_offset;
 	struct read_ahead *ahead;
 };

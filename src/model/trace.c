@@ -180,3 +180,13 @@ slices_reaching(const struct table *slices, int64_t time)
 
 	return row > 0 && slice_end(slices, row - 1) >= time ? row - 1 : row;
 }
+
+void
+trace_confine(struct trace *trace)
+{
+	if (!trace->is_excerpt)
+		return;
+	trace->dropped += trace->excerpt_start - trace->start;
+	trace->start = trace->excerpt_start;
+	trace->end = trace->excerpt_end;
+}

@@ -339,10 +339,13 @@ struct trace {
 	 * and any of those is missing; else NULL. */
 	const char *scheduling_advice;
 	ARRAY(struct runner) runners; /* The threads that have runs, busiest first. */
-	size_t skipped_files;         /* Those that the range did not need. */
+	size_t skipped_files;         /* Those that lie wholly outside an excerpt. */
+	/* An excerpt is whole only between these times, and has mere scraps of the rest. */
+	bool is_excerpt;
+	int64_t excerpt_start, excerpt_end;
 
 	int64_t start, end; /* The first and last event. Equal when there is no time axis. */
-	int64_t dropped;    /* While following, how far `start` has moved on: see trace_origin(). */
+	int64_t dropped;    /* Of a followed or confined trace, how far `start` has moved on: see trace_origin(). */
 	int64_t duration; /* Where there is no time axis: how long was recorded, or 0 if unknown. */
 	ARRAY(struct clock_anchor) anchors;
 	struct properties properties;
@@ -379,6 +382,9 @@ struct trace *trace_retain(struct trace *trace);
 
 /* Frees the trace with its last reference. NULL is ignored. */
 void trace_release(struct trace *trace);
+
+/* Makes an excerpt begin and end where it is whole. Only its one holder may call this. */
+void trace_confine(struct trace *trace);
 
 /* Frees the tables of a track that is being left out of a trace. */
 void track_free(struct track *track, size_t metric_count);

@@ -110,6 +110,7 @@ load_and_run(const struct load_request *request, const struct selection_options 
 
 	int status = trace->integrity == TRACE_PARTIAL ? EXIT_PARTIAL : EXIT_SUCCESS;
 
+	trace_confine(trace);
 	shell_init(&shell, terminal, trace, &options->settings, &selection);
 	trace_release(trace);
 	shell.request = request;

@@ -140,8 +140,10 @@ add_facts(struct chain *facts, const struct session *session, int width)
 	char *tracks = format_string("%zu %s%s", count, workers ? "worker" : "thread",
 				     count == 1 ? "" : "s");
 
+	if (trace->is_excerpt)
+		add_range(facts, session, "loaded ", (struct range){ trace->start, trace->end });
 	add_fitting(facts, width, format_date(trace, session->settings->time, trace->start).text);
-	if (trace_duration(trace) > 0)
+	if (trace_duration(trace) > 0 && !trace->is_excerpt)
 		add_fitting(facts, width, format_duration(trace_duration(trace)).text);
 	if (count > 0)
 		add_fitting(facts, width, tracks);

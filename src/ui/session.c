@@ -8,9 +8,20 @@ forget_future(struct session *session)
 	array_free(&session->future);
 }
 
+/* Beyond an excerpt lie only scraps, which no view may count. */
+static void
+confine(const struct trace *trace, struct state *state)
+{
+	if (!trace->is_excerpt)
+		return;
+	state->selection.range = selection_range(&state->selection, trace);
+	state->scope.range = selection_range(&state->scope, trace);
+}
+
 void
 session_step(struct session *session, struct state *next)
 {
+	confine(session->trace, next);
 	array_push(&session->past, session->state);
 	forget_future(session);
 	session->state = *next;
@@ -19,6 +30,7 @@ session_step(struct session *session, struct state *next)
 void
 session_commit(struct session *session, struct state *next)
 {
+	confine(session->trace, next);
 	if (!state_same(&session->state, next)) {
 		session_step(session, next);
 		return;

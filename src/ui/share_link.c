@@ -192,14 +192,14 @@ plan_panes(struct plan *plan)
 	go_to(plan, panes[layout->focus]);
 }
 
-/* --range also chooses the segments to load, which must be those that are loaded now. */
+/* --range also chooses what to load, which must be what is loaded now. */
 static void
 plan_range(struct plan *plan, struct selection *selection)
 {
 	const struct trace *trace = plan->link.trace;
 	struct range wanted = selection->range;
 
-	if (trace->skipped_files > 0)
+	if (trace->is_excerpt)
 		selection->range = plan->shell->loaded_range;
 	else if (trace->files.count > 2)
 		selection->range = ALL_TIME;

@@ -15,7 +15,7 @@ struct load_request;
 struct shell {
 	struct terminal *terminal;
 	const struct load_request *request;
-	struct range loaded_range; /* That which chose the segments. */
+	struct range loaded_range; /* That which chose the excerpt. */
 	struct settings settings;
 	struct session session;
 	struct layout layout;

@@ -27,6 +27,7 @@ UNIT_TESTS += tests/unit/dial9
 UNIT_TESTS += tests/unit/firefox_test
 UNIT_TESTS += tests/unit/json_reader_test
 SHELL_TESTS += tests/unit/json_formats_test.sh
+UNIT_TESTS += tests/unit/excerpt_test
 UNIT_TESTS += tests/unit/merge
 UNIT_TESTS += tests/unit/segments
 UNIT_TESTS += tests/unit/times

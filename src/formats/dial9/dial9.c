@@ -305,6 +305,7 @@ recognise_dial9(const uint8_t *bytes, size_t size)
 
 const struct format dial9_format = {
 	.name = "dial9",
+	.can_be_sifted = true,
 	.recognise = recognise_dial9,
 	.read = read_dial9,
 	.find_boundary = wire_find_header,

@@ -272,6 +272,7 @@ read_recording(struct reading *reading, struct error *error)
 
 const struct format perf_data_format = {
 	.name = "perf-data",
+	.can_be_sifted = true,
 	.recognise = recognise,
 	.read = read_recording,
 	.has_segments = true,

@@ -452,6 +452,7 @@ read_script(struct reading *reading, struct error *error)
 
 const struct format perf_script_format = {
 	.name = "perf-script",
+	.can_be_sifted = true,
 	.recognise = recognise,
 	.read = read_script,
 	.find_boundary = find_boundary,
