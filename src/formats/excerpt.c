@@ -16,6 +16,7 @@ enum {
 };
 
 #define LEAST_MARGIN (50 * MILLISECOND)
+#define MOST_MARGIN (3 * SECOND)
 
 struct excerpt {
 	const struct load_request *request;
@@ -23,6 +24,7 @@ struct excerpt {
 	bool has_pipe;
 	bool is_second; /* This reading has its window from the one before. */
 
+	int64_t margin;
 	struct sieve sieve;
 	ARRAY(struct part *) parts;
 	bool has_sifted;
@@ -64,17 +66,14 @@ excerpt_keeps_all(const struct excerpt *excerpt, uint64_t size)
 }
 
 static struct range
-with_margins(struct range range)
+with_margins(const struct excerpt *excerpt, struct range range)
 {
-	bool is_open = range.start == INT64_MIN || range.end == INT64_MAX;
+	int64_t margin = excerpt->margin;
 
-	range.start = CLAMP(range.start, -TIME_LIMIT / 2, TIME_LIMIT);
-	range.end = CLAMP(range.end, range.start, TIME_LIMIT);
-
-	int64_t margin =
-		is_open ? SECOND : CLAMP((range.end - range.start) / 2, LEAST_MARGIN, MINUTE);
-
-	return (struct range){ range.start - margin, range.end + margin };
+	if (range.start != INT64_MIN && range.end != INT64_MAX)
+		margin = MAX(margin, range.end / 4 - range.start / 4);
+	return (struct range){ MAX(range.start, -TIME_LIMIT / 2) - margin,
+			       MIN(range.end, TIME_LIMIT) + margin };
 }
 
 static bool
@@ -100,8 +99,12 @@ guess_window(struct excerpt *excerpt)
 
 	bool found = outline.start < outline.end && find_range(excerpt, &outline, &range);
 
-	if (found)
-		excerpt->sieve.window = with_margins(range);
+	if (found) {
+		/* As much of the surroundings as is cheap, at the rate of events so far. */
+		excerpt->margin =
+			CLAMP((outline.end - outline.start) / 8, LEAST_MARGIN, MOST_MARGIN);
+		excerpt->sieve.window = with_margins(excerpt, range);
+	}
 	array_free(&outline.anchors);
 	return found;
 }
@@ -227,7 +230,7 @@ excerpt_accept(struct excerpt *excerpt, struct trace *trace)
 	range = within_trace(trace, range);
 
 	struct range reach = within_trace(trace, reach_of_range(trace, range));
-	struct range wider = within_trace(trace, with_margins(range));
+	struct range wider = within_trace(trace, with_margins(excerpt, range));
 	bool is_sound =
 		holds(kept, range) && !(sieve->has_late_span && sieve->late_span <= range.end);
 
@@ -238,7 +241,7 @@ excerpt_accept(struct excerpt *excerpt, struct trace *trace)
 
 	if ((widens || !is_sound) && !excerpt->is_second && !excerpt->has_pipe &&
 	    trace->integrity != TRACE_PARTIAL) {
-		read_again(excerpt, widens ? wider : with_margins(range));
+		read_again(excerpt, widens ? wider : with_margins(excerpt, range));
 		return false;
 	}
 	describe(excerpt, trace, kept, holds(kept, reach));

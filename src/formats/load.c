@@ -60,7 +60,7 @@ may_be_trace(UNUSED struct loader *loader, const struct segment *segment)
 static void
 read_excerpt(struct loader *loader)
 {
-const struct format *format = NULL;
+	const struct format *format = NULL;
 
 	array_each (segment, &loader->segments)
 		segment_clear(segment);
@@ -71,16 +71,17 @@ const struct format *format = NULL;
 		segment->excerpt = loader->excerpt;
 		segment_read(segment, READ_EVERYTHING, &loader->request, loader->progress);
 		loader->hit_limit = segment->hit_limit;
-format = segment->format;
+		format = segment->format;
 		if (segment->part)
 			excerpt_add(loader->excerpt, segment->part);
 	}
 	excerpt_close(loader->excerpt);
 	if (loader->hit_limit)
-		part_note(loader->remarks, TRACE_PARTIAL,
-			  "only the first part fitted in the memory budget of %s; use %s--max-memory",
-			  format_bytes((double) loader->request.max_memory).text,
-			  format && format->can_be_sifted ? "a shorter --range or " : "");
+		part_note(
+			loader->remarks, TRACE_PARTIAL,
+			"only the first part fitted in the memory budget of %s; use %s--max-memory",
+			format_bytes((double) loader->request.max_memory).text,
+			format && format->can_be_sifted ? "a shorter --range or " : "");
 }
 
 /* A segment that the budget cut short is worth having only if it is the newest. */
@@ -249,7 +250,8 @@ load(struct loader *loader, struct error *error)
 	struct pieces pieces;
 
 	if (loader->list.files.count == 1 && !loader->list.has_pipe &&
-	    read_in_pieces(&pieces, loader->list.files.items, &loader->request, loader->excerpt, loader->progress)) {
+	    read_in_pieces(&pieces, loader->list.files.items, &loader->request, loader->excerpt,
+			   loader->progress)) {
 		array_each (piece, &pieces.segments)
 			array_push(&loader->segments, *piece);
 		array_free(&pieces.segments);

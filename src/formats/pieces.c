@@ -29,14 +29,16 @@ read_padded(int descriptor, uint8_t *bytes, size_t size, uint64_t offset)
 }
 
 static bool
-can_divide(const struct format *format, const struct file *file, uint64_t budget, const struct excerpt *excerpt)
+can_divide(const struct format *format, const struct file *file, uint64_t budget,
+	   const struct excerpt *excerpt)
 {
 	if (!format || !format->find_boundary)
 		return false;
 
 	uint64_t size = file->size / (format->is_verbose ? VERBOSITY : 1);
 
-	return size <= budget / BUDGET_MARGIN && (!excerpt || !format->can_be_sifted || excerpt_keeps_all(excerpt, size));
+	return size <= budget / BUDGET_MARGIN &&
+	       (!excerpt || !format->can_be_sifted || excerpt_keeps_all(excerpt, size));
 }
 
 /* `piece` is what all the pieces have in common. */
@@ -103,8 +105,8 @@ note_skipped_lines(const struct pieces *pieces)
 }
 
 bool
-read_in_pieces(struct pieces *pieces, const struct file *file, const struct load_request *request, const struct excerpt *excerpt,
-	       struct progress *progress)
+read_in_pieces(struct pieces *pieces, const struct file *file, const struct load_request *request,
+	       const struct excerpt *excerpt, struct progress *progress)
 {
 	size_t count = MIN(thread_limit(), file->size / SMALLEST_PIECE);
 

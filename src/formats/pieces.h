@@ -14,10 +14,11 @@ struct pieces {
 };
 
 /* Fills `pieces` with the file's, in order. Returns false, leaving it empty, if the file cannot be
- * divided or anything at all was amiss, so that a plain read from the start has the last word. So it does
- * if `excerpt`, which may be NULL, will have to sift it. */
+ * divided or anything at all was amiss, so that a plain read from the start has the last word. So
+ * it does if `excerpt`, which may be NULL, will have to sift it. */
 bool read_in_pieces(struct pieces *pieces, const struct file *file,
-		    const struct load_request *request, const struct excerpt *excerpt, struct progress *progress);
+		    const struct load_request *request, const struct excerpt *excerpt,
+		    struct progress *progress);
 
 /* Reads up to `size` bytes and returns how many. INPUT_PADDING zeros follow them. */
 size_t read_padded(int descriptor, uint8_t *bytes, size_t size, uint64_t offset);

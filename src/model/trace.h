@@ -345,7 +345,8 @@ struct trace {
 	int64_t excerpt_start, excerpt_end;
 
 	int64_t start, end; /* The first and last event. Equal when there is no time axis. */
-	int64_t dropped;    /* Of a followed or confined trace, how far `start` has moved on: see trace_origin(). */
+	int64_t dropped;    /* Of a followed or confined trace, how far `start` has moved on: see
+			       trace_origin(). */
 	int64_t duration; /* Where there is no time axis: how long was recorded, or 0 if unknown. */
 	ARRAY(struct clock_anchor) anchors;
 	struct properties properties;

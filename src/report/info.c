@@ -1,4 +1,5 @@
-/* The `info` command: what a trace holds. Only the metrics' totals follow the selection. */
+/* The `info` command: what a trace holds. The metrics' totals follow the selection, and the counts
+ * of tasks, spans and events its range. */
 #include "report/command.h"
 
 #include "analysis/labels.h"
@@ -10,7 +11,7 @@ enum {
 
 struct summary {
 	double *totals; /* Of each metric. */
-	size_t workers, spans, other_events;
+	size_t workers, tasks, spans, other_events;
 	struct label_weights labels;
 };
 
@@ -46,16 +47,35 @@ total_metrics(const struct report *report, double *totals, struct error *error)
 	return done;
 }
 
+static size_t
+count_events(const struct event_type *type, struct range range)
+{
+	size_t count = 0;
+
+	for (size_t row = 0; row < type->rows.count; row++) {
+		int64_t start = table_get(&type->rows, EVENT_TIME, row);
+
+		count += start <= range.end &&
+			 start + MAX(table_get(&type->rows, EVENT_DURATION, row), 0) >= range.start;
+	}
+	return count;
+}
+
 static bool
 summarise(const struct report *report, struct summary *summary, struct error *error)
 {
 	const struct trace *trace = report->trace;
+	struct range range = report->selection->range;
 
 	*summary = (struct summary){ .totals = allocate(trace->metrics.count, sizeof(double)) };
 	array_each (track, &trace->tracks)
 		summary->workers += track->key.kind == TRACK_WORKER;
 	array_each (type, &trace->event_types)
-		*(type->is_span ? &summary->spans : &summary->other_events) += type->rows.count;
+		*(type->is_span ? &summary->spans : &summary->other_events) +=
+			count_events(type, range);
+	array_each (task, &trace->tasks)
+		summary->tasks += task->spawned <= range.end &&
+				  (task->ended == NONE || task->ended >= range.start);
 	return total_metrics(report, summary->totals, error) &&
 	       weigh_labels(trace, report->selection, &summary->labels, error);
 }
@@ -127,7 +147,7 @@ put_tracks(struct json *json, const struct trace *trace)
 }
 
 static void
-put_event_types(struct json *json, const struct trace *trace)
+put_event_types(struct json *json, const struct trace *trace, struct range range)
 {
 	json_string(json, "event_types");
 	json_open_array(json);
@@ -135,7 +155,7 @@ put_event_types(struct json *json, const struct trace *trace)
 		json_open_object(json);
 		json_put_text(json, "name", trace_text(trace, type->name));
 		json_put_text(json, "kind", type->is_span ? "span" : "event");
-		json_put_integer(json, "count", (int64_t) type->rows.count);
+		json_put_integer(json, "count", (int64_t) count_events(type, range));
 		json_string(json, "fields");
 		json_open_array(json);
 		array_each (field, &type->fields)
@@ -147,9 +167,10 @@ put_event_types(struct json *json, const struct trace *trace)
 }
 
 static void
-write_json(FILE *stream, const struct trace *trace, const struct summary *summary)
+write_json(const struct report *report, const struct summary *summary)
 {
-	struct json *json = json_begin(stream, JSON_INDENTED);
+	const struct trace *trace = report->trace;
+	struct json *json = json_begin(report->output.stream, JSON_INDENTED);
 
 	json_open_object(json);
 	json_put_text(json, "format", trace->format);
@@ -160,7 +181,7 @@ write_json(FILE *stream, const struct trace *trace, const struct summary *summar
 	put_texts(json, "files", trace->files.items, trace->files.count);
 	json_put_integer(json, "skipped_files", (int64_t) trace->skipped_files);
 	put_texts(json, "notices", trace->notices.items, trace->notices.count);
-	json_put_integer(json, "tasks", (int64_t) trace->tasks.count);
+	json_put_integer(json, "tasks", (int64_t) summary->tasks);
 	json_put_integer(json, "spans", (int64_t) summary->spans);
 	put_metrics(json, trace, summary->totals);
 	open_member(json, "events");
@@ -169,7 +190,7 @@ write_json(FILE *stream, const struct trace *trace, const struct summary *summar
 	json_close_object(json);
 	put_labels(json, trace, &summary->labels);
 	put_tracks(json, trace);
-	put_event_types(json, trace);
+	put_event_types(json, trace, report->selection->range);
 	open_member(json, "properties");
 	array_each (property, &trace->properties)
 		json_put_text(json, trace_text(trace, property->key),
@@ -217,7 +238,7 @@ write_overview(const struct report *report, const struct summary *summary)
 	write_count(rows, "workers", summary->workers);
 	write_count(rows, summary->workers > 0 ? "other threads" : "threads",
 		    trace_track_count(trace) - summary->workers);
-	write_count(rows, "tasks", trace->tasks.count);
+	write_count(rows, "tasks", summary->tasks);
 	write_count(rows, "spans", summary->spans);
 	write_count(rows, "other events", summary->other_events);
 	rows_end(rows, 0);
@@ -330,7 +351,7 @@ report_info(const struct report *report, struct error *error)
 	bool done = summarise(report, &summary, error);
 
 	if (done && report->output.json)
-		write_json(report->output.stream, report->trace, &summary);
+		write_json(report, &summary);
 	else if (done)
 		write_tables(report, &summary);
 	free(summary.totals);

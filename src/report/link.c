@@ -47,7 +47,7 @@ link_time(const struct link *link, int64_t time)
 			return text;
 		free(text);
 	}
-	return copy_string(format_exact_duration(MAX(time - trace->start, 0)).text);
+	return copy_string(format_exact_duration(MAX(time - trace_origin(trace), 0)).text);
 }
 
 char *

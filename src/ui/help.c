@@ -74,7 +74,11 @@ show_info(struct shell *shell)
 	array_each (notice, &trace->notices)
 		buffer_printf(&text, "  %s\n", *notice);
 	if (trace->is_excerpt)
-		buffer_printf(&text, "Loaded\n  %s to %s, around --range; reopen with another to see the rest\n", format_time(trace, shell->settings.time, trace->start, MILLISECOND).text, format_time(trace, shell->settings.time, trace->end, MILLISECOND).text);
+		buffer_printf(
+			&text,
+			"Loaded\n  %s to %s, around --range; reopen with another to see the rest\n",
+			format_time(trace, shell->settings.time, trace->start, MILLISECOND).text,
+			format_time(trace, shell->settings.time, trace->end, MILLISECOND).text);
 	buffer_printf(&text, "Trace\n  %-20s  %s\n  %-20s  %s\n", "format", trace->format, "length",
 		      format_duration(trace->end - trace->start).text);
 	if (trace->anchors.count > 0)

@@ -86,7 +86,7 @@ poll_task(struct simulation *self, int number)
 {
 	struct worker *worker = &self->workers[number];
 	struct buffer *out = &worker->batch;
-	int64_t place = below(self, 1 + below(self, TASKS));
+	int64_t place = below(self, TASKS);
 	__auto_type task = &self->tasks[place];
 
 	if (task->free_from >= worker->time)
@@ -97,7 +97,8 @@ poll_task(struct simulation *self, int number)
 	}
 	for (int64_t wakes = below(self, 3); wakes > 0 && task->is_in_span; wakes--)
 		record_wake(&self->workers[below(self, WORKERS)].batch,
-			    task->free_from + below(self, worker->time - task->free_from), task->id);
+			    task->free_from + below(self, worker->time - task->free_from),
+			    task->id);
 	record_poll_start(out, worker->time, number, task->id);
 	step_span(worker, SPAN_ENTERED, number, place + 1);
 	task->is_in_span = true;
@@ -131,8 +132,8 @@ step(struct simulation *self)
 			    worker->cpu_time += TICK * below(self, 30), worker->thread);
 		worker->time += TICK * below(self, below(self, 500) ? 30 : 4000);
 		worker->thread += below(self, 600) == 0;
-		record_unpark(&worker->batch, worker->time, number, worker->cpu_time, worker->thread,
-			      TICK * below(self, 4));
+		record_unpark(&worker->batch, worker->time, number, worker->cpu_time,
+			      worker->thread, TICK * below(self, 4));
 	} else if (below(self, 10) == 0) {
 		reallocate_block(self, worker);
 	} else {
@@ -185,7 +186,8 @@ answer(const struct command *command, const struct load_request *request, const 
 				 .trace = trace,
 				 .selection = &selection,
 				 .settings = &options.settings,
-				 .output = { .stream = open_memstream(&text, &size), .json = true } };
+				 .output = { .stream = open_memstream(&text, &size),
+					     .json = true } };
 
 	if (!selection_from_options(trace, &options, &selection, &error) ||
 	    !command->run(&report, &error))
@@ -221,6 +223,7 @@ check_ranges(uint64_t seed, int files, bool gzip)
 	const char *path = ".";
 	int64_t length = save_random_trace(&seed, files, gzip);
 	struct load_request request = { .paths = &path, .path_count = 1, .most_rows = 5000 };
+	size_t kept = 0;
 	struct error error;
 	struct trace *whole = load_trace(&request, NULL, &error);
 
@@ -236,7 +239,9 @@ check_ranges(uint64_t seed, int files, bool gzip)
 		assert_true(excerpt->is_excerpt);
 		assert_int_equal(excerpt->integrity, TRACE_WHOLE);
 		assert_int_equal(excerpt->notices.count, whole->notices.count);
-		assert_true(excerpt->wakes.count < whole->wakes.count * 2 / 3);
+		kept += excerpt->wakes.count;
+		if (files == 1)
+			assert_same_answer("info", NULL, &request, whole, excerpt);
 		for (size_t i = 0; i < COUNT_OF(commands); i++)
 			assert_same_answer(commands[i], NULL, &request, whole, excerpt);
 		for (size_t i = 0; i < COUNT_OF(metrics); i++)
@@ -244,6 +249,8 @@ check_ranges(uint64_t seed, int files, bool gzip)
 		trace_release(excerpt);
 		free(range);
 	}
+	if (!getenv("ROUNDS"))
+		assert_true(kept < whole->wakes.count * 6 / 2);
 	trace_release(whole);
 }
 

@@ -220,7 +220,7 @@ TEST(a_handoff_names_the_segments_that_matter)
 	trace_release(trace);
 }
 
-TEST(a_range_skips_segments_and_keeps_the_clock)
+TEST(a_range_keeps_all_of_a_small_trace)
 {
 	static const char *const ranges[] = { "329s..331s", "03:18:10+-1s",
 					      "2026-04-03T05:18:09+02:00..03:18:11" };
@@ -230,11 +230,9 @@ TEST(a_range_skips_segments_and_keeps_the_clock)
 		struct trace *trace = load_here(ranges[i]);
 
 		assert_int_equal(trace->start, MINUTE);
-		assert_int_equal(trace->files.count, 3);
-		assert_int_equal(trace->skipped_files, 9);
+		assert_false(trace->is_excerpt);
+		assert_int_equal(trace->files.count, 12);
 		assert_int_equal(trace->notices.count, 0);
-		assert_int_equal(count_complete(trace, 6 * MILLISECOND), 1);
-		assert_int_equal(count_complete(trace, 2 * SECOND), 2);
 		trace_release(trace);
 	}
 }
@@ -362,7 +360,7 @@ main(void)
 		IN_SCRATCH(a_half_written_gzip_gives_way_to_its_original),
 		IN_SCRATCH(gzip_members_follow_each_other),
 		IN_SCRATCH(an_active_segment_borrows_symbols),
-		IN_SCRATCH(a_range_skips_segments_and_keeps_the_clock),
+		IN_SCRATCH(a_range_keeps_all_of_a_small_trace),
 		IN_SCRATCH(a_link_outlasts_rotation),
 		IN_SCRATCH(a_handoff_names_the_segments_that_matter),
 		IN_SCRATCH(different_runs_are_not_merged),

@@ -114,7 +114,7 @@ sift_steps(struct closes *closes, struct table *rows)
 		}
 		if (!has_witness && (step == SPAN_WHOLE || step == SPAN_VISIT)) {
 			has_witness = true;
-marks[row] = MARK_KEEP;
+			marks[row] = MARK_KEEP;
 			map_put(&closes->witnesses, id, 1);
 		}
 	}
