@@ -128,6 +128,7 @@ excerpt_watch(struct excerpt *excerpt, struct part *part)
 	/* Each sifting goes over all that is kept, so they must not come too often. */
 	size_t room = kept ? MAX(excerpt->most_rows / 2, kept / 2) : excerpt->most_rows;
 
+	part->sieve = excerpt->has_sifted ? &excerpt->sieve : NULL;
 	if (excerpt->added_rows + count_siftable(part) <= kept + room)
 		return;
 	array_push(&excerpt->parts, part);
@@ -139,6 +140,7 @@ excerpt_watch(struct excerpt *excerpt, struct part *part)
 void
 excerpt_add(struct excerpt *excerpt, struct part *part)
 {
+	part->sieve = NULL;
 	array_push(&excerpt->parts, part);
 	excerpt->added_rows += count_siftable(part);
 }
@@ -239,8 +241,9 @@ excerpt_accept(struct excerpt *excerpt, struct trace *trace)
 
 	bool widens = !holds(kept, reach) && may_fit(excerpt, kept, within_trace(trace, wider));
 
-	if ((widens || !is_sound) && !excerpt->is_second && !excerpt->has_pipe &&
-	    trace->integrity != TRACE_PARTIAL) {
+	/* A span that began earlier lacks its fields, which a second reading knows to keep. */
+	if ((widens || !is_sound || reach.start < kept.start) && !excerpt->is_second &&
+	    !excerpt->has_pipe && trace->integrity != TRACE_PARTIAL) {
 		read_again(excerpt, widens ? wider : with_margins(excerpt, range));
 		return false;
 	}

@@ -174,6 +174,8 @@ struct part {
 	ARRAY(char *) notices;
 	enum integrity integrity;
 
+	const struct sieve *sieve; /* While it is being read, once it has been sifted; else NULL. */
+
 	int64_t start, end; /* The times seen; start > end while there are none. */
 	int64_t duration;   /* See the trace's. */
 	int64_t origin;     /* If not 0, what the trace's relative times are to count from. */

@@ -188,6 +188,15 @@ sift_parts(struct sieve *sieve, struct part *const *parts, size_t count)
 	}
 }
 
+bool
+part_wants_fields(const struct part *part, struct range when, int64_t span)
+{
+	const struct sieve *sieve = part->sieve;
+
+	return !sieve || (when.start <= sieve->window.end && when.end >= sieve->window.start) ||
+	       (span != NONE && map_get(&sieve->spans, (uint64_t) span));
+}
+
 void
 sieve_free(struct sieve *sieve)
 {

@@ -26,6 +26,10 @@ struct sieve {
 /* Sifts all the parts of one run, and leaves their tables sealed or fit for appending. */
 void sift_parts(struct sieve *sieve, struct part *const *parts, size_t count);
 
+/* Strings are never taken out of a part, so a reader asks this before it fills in the fields of an
+ * event that lasts for `when`. `span` is the id of the span that it is a step of, or NONE. */
+bool part_wants_fields(const struct part *part, struct range when, int64_t span);
+
 void sieve_free(struct sieve *sieve);
 
 /* How many rows a part has, of those that may be sifted. */

@@ -13,6 +13,7 @@ enum {
 	WORKERS = 3,
 	TASKS = 40, /* Alive at any time. */
 	BLOCKS = 30,
+	ROUNDS = 6,
 	STEPS = 24000,
 	TICK = 100 * MICROSECOND,
 	SPAN_ENTERED = FIRST_FREE_TYPE,
@@ -50,11 +51,11 @@ flush(struct simulation *self, struct worker *worker)
 {
 	record_header(&self->file);
 	record_schema(&self->file, SPAN_ENTERED, "SpanEnter:request",
-		      "worker_id:9 span_id:9 span_name:4");
+		      "worker_id:9 span_id:9 span_name:4 moment:9");
 	record_schema(&self->file, SPAN_EXITED, "SpanExit:request",
-		      "worker_id:9 span_id:9 span_name:4");
+		      "worker_id:9 span_id:9 span_name:4 moment:9");
 	record_schema(&self->file, SPAN_CLOSED, "SpanCloseEvent", "span_id:9");
-	record_schema(&self->file, ALLOCATED, "AllocEvent", "tid:9 size:9 addr:9");
+	record_schema(&self->file, ALLOCATED, "AllocEvent", "tid:9 size:9 addr:9 callchain:8");
 	record_schema(&self->file, FREED, "FreeEvent", "addr:9 alloc_timestamp_ns:9");
 	buffer_append(&self->file, buffer_text(&worker->batch), worker->batch.size);
 	buffer_truncate(&worker->batch, 0);
@@ -70,7 +71,8 @@ reallocate_block(struct simulation *self, struct worker *worker)
 	record_event(&worker->batch, FREED, worker->time);
 	record(&worker->batch, "vv", block, self->allocated_at[block]);
 	record_event(&worker->batch, ALLOCATED, self->allocated_at[block] = ++worker->time);
-	record(&worker->batch, "vvv", N(worker->thread), 1000 * block + 1, block);
+	record(&worker->batch, "vvvwq", N(worker->thread), 1000 * block + 1, block, N(1),
+	       0x10 + block % 2);
 }
 
 /* A span's id is its task's place, so ids recur. */
@@ -78,7 +80,7 @@ static void
 step_span(struct worker *worker, int type, int number, int64_t id)
 {
 	record_event(&worker->batch, type, ++worker->time);
-	record(&worker->batch, "vvS", N(number), id, "request");
+	record(&worker->batch, "vvSv", N(number), id, "request", worker->time);
 }
 
 static void
@@ -227,7 +229,7 @@ check_ranges(uint64_t seed, int files, bool gzip)
 	struct error error;
 	struct trace *whole = load_trace(&request, NULL, &error);
 
-	for (int round = 0; round < (getenv("ROUNDS") ? 60 : 6); round++) {
+	for (int round = 0; round < ROUNDS; round++) {
 		char *range = format_string("%" PRIu64 "ns+%" PRIu64 "ns",
 					    random_below(&seed, (uint64_t) length),
 					    random_below(&seed, round % 2 ? SECOND : SECOND / 50));
@@ -249,8 +251,8 @@ check_ranges(uint64_t seed, int files, bool gzip)
 		trace_release(excerpt);
 		free(range);
 	}
-	if (!getenv("ROUNDS"))
-		assert_true(kept < whole->wakes.count * 6 / 2);
+
+	assert_true(kept < whole->wakes.count * ROUNDS / 2);
 	trace_release(whole);
 }
 

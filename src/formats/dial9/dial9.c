@@ -1,6 +1,7 @@
 #include "formats/dial9/dial9.h"
 
 #include "formats/dial9/reader.h"
+#include "model/sieve.h"
 
 #include <inttypes.h>
 
@@ -88,7 +89,7 @@ attribute_value(struct reader *reader, const struct attribute *attribute)
 }
 
 static int64_t *
-add_typed_event(struct reader *reader)
+add_typed_event(struct reader *reader, int64_t start, int64_t span)
 {
 	const struct meaning *meaning = reader->meaning;
 	int64_t *row = part_add_event(reader->part, meaning->type, reader->wire.time,
@@ -96,6 +97,8 @@ add_typed_event(struct reader *reader)
 
 	row[EVENT_NAME] = text(reader, SLOT_NAME);
 	row[EVENT_TASK] = number_or_zero(reader, SLOT_TASK);
+	if (!part_wants_fields(reader->part, (struct range){ start, reader->wire.time }, span))
+		return row;
 	for (size_t i = 0; i < meaning->attribute_count; i++)
 		row[meaning->attributes[i].column] =
 			attribute_value(reader, &meaning->attributes[i]);
@@ -112,7 +115,7 @@ span_id(const struct reader *reader)
 static void
 read_span_step(struct reader *reader, enum span_step step)
 {
-	int64_t *row = add_typed_event(reader);
+	int64_t *row = add_typed_event(reader, reader->wire.time, span_id(reader));
 
 	row[SPAN_NUMBER] = span_id(reader);
 	row[SPAN_PARENT] = number(reader, SLOT_PARENT);
@@ -127,11 +130,14 @@ read_whole_span(struct reader *reader)
 {
 	int64_t end = reader->wire.time, scale = reader->meaning->span_scale;
 	int64_t start = number(reader, SLOT_MOMENT), duration = number(reader, SLOT_DURATION);
-	int64_t *row = add_typed_event(reader);
 
 	duration = start >= 0 ? end - CLAMP(scaled(start, scale), 0, end) : scaled(duration, scale);
-	row[EVENT_DURATION] = CLAMP(duration, 0, end);
-	row[EVENT_TIME] = end - row[EVENT_DURATION];
+	duration = CLAMP(duration, 0, end);
+
+	int64_t *row = add_typed_event(reader, end - duration, NONE);
+
+	row[EVENT_DURATION] = duration;
+	row[EVENT_TIME] = end - duration;
 	row[SPAN_STATE] = SPAN_WHOLE;
 }
 
@@ -178,7 +184,7 @@ read_event(struct reader *reader, enum role role)
 		read_whole_span(reader);
 		break;
 	case ROLE_CUSTOM:
-		add_typed_event(reader);
+		add_typed_event(reader, time, NONE);
 		break;
 	case ROLE_SAMPLE:
 		dial9_sample(reader);
