@@ -323,7 +323,6 @@ recognise(const uint8_t *bytes, size_t size)
 
 const struct format v8_log_format = {
 	.name = "v8-log",
-	.can_be_sifted = true,
 	.recognise = recognise,
 	.read = read_log,
 	.has_file_per_thread = true,
