@@ -59,8 +59,7 @@ struct resolver {
 	struct map mapping_ids, function_ids, location_ids; /* To a place in those, plus one. */
 	struct map type_names, function_names;
 	ARRAY(frame_id) frames;
-	ARRAY(struct frame) lines;    /* Of the location in hand. */
-	ARRAY(stack_id) latest_child; /* By stack. */
+	ARRAY(struct frame) lines; /* Of the location in hand. */
 
 	/* Of the sample in hand. */
 	struct numbers location_list, values;
@@ -374,21 +373,6 @@ read_sample(struct resolver *resolver, struct proto message)
 		    resolver->types.count);
 }
 
-/* Most stacks have one child or none, so remembering the latest saves most of the hashing. */
-static stack_id
-push_frame(struct resolver *resolver, stack_id parent, frame_id frame)
-{
-	struct stacks *stacks = &resolver->part->stacks;
-
-	array_extend(&resolver->latest_child, stacks->nodes.count);
-
-	stack_id *child = &resolver->latest_child.items[parent];
-
-	if (stacks->nodes.items[*child].frame != frame)
-		*child = stacks_push(stacks, parent, frame);
-	return *child;
-}
-
 static bool
 find_stack(struct resolver *resolver, stack_id *stack)
 {
@@ -402,9 +386,9 @@ find_stack(struct resolver *resolver, stack_id *stack)
 		struct location location = resolver->locations.items[place - 1];
 
 		while (location.count-- > 0)
-			*stack =
-				push_frame(resolver, *stack,
-					   resolver->frames.items[location.first + location.count]);
+			*stack = stacks_push(
+				&resolver->part->stacks, *stack,
+				resolver->frames.items[location.first + location.count]);
 	}
 	return true;
 }
@@ -523,7 +507,6 @@ pprof_resolve(const struct held_profile *held, struct reading *reading, struct e
 	array_free(&resolver.locations);
 	array_free(&resolver.frames);
 	array_free(&resolver.lines);
-	array_free(&resolver.latest_child);
 	array_free(&resolver.location_list);
 	array_free(&resolver.values);
 	map_free(&resolver.type_names);
