@@ -227,22 +227,35 @@ rows_of_block(const struct source *source, size_t row)
 				   MIN((row | (BLOCK_ROWS - 1)) + 1, source->rows.end) };
 }
 
-/* Whether more rows than `most` pass their thresholds. */
+/* Whether more rows than `most` may pass their thresholds. Each entry stands for one at least. */
 static bool
 may_exceed(const struct point_search *search, size_t most)
 {
-	size_t count = 0;
+	size_t count = search->heap.count;
 
 	for (size_t i = 0; i < search->heap.count && count <= most; i++) {
 		const struct source *source = &search->sources.items[search->heap.items[i].source];
-		struct row_range rows = rows_of_block(source, search->heap.items[i].row);
 
-		count += !source->table;
-		for (size_t row = rows.first; source->table && row < rows.end; row++)
-			count += table_get(source->table, source->kind->gate, row) >
-				 source->threshold;
+		if (!source->table)
+			continue;
+
+		struct row_range rows = rows_of_block(source, search->heap.items[i].row);
+		int64_t gates[BLOCK_ROWS];
+		size_t size =
+			table_read(source->table, source->kind->gate, rows.first, rows.end, gates);
+
+		for (size_t row = 0; row < size; row++)
+			count += gates[row] > source->threshold;
+		count--;
 	}
 	return count > most;
+}
+
+static void
+make_heap(struct point_search *search)
+{
+	for (size_t at = search->heap.count / 2; at-- > 0;)
+		sift_down(search, at);
 }
 
 struct point_search *
@@ -267,8 +280,7 @@ point_search_new(const struct point_request *request, struct error *error)
 			add_kind(search, &point_kinds[i]);
 	if (request->quota && !may_exceed(search, request->quota_from))
 		search->request.quota = 0;
-	for (size_t at = search->heap.count / 2; at-- > 0;)
-		sift_down(search, at);
+	make_heap(search);
 	return search;
 }
 
@@ -403,10 +415,31 @@ advance(struct point_search *search)
 }
 
 static bool
-is_over_quota(const struct point_search *search, const struct point_kind *kind)
+is_over_quota(const struct point_search *search, const struct entry *entry)
 {
+	const struct source *source = &search->sources.items[entry->source];
+	const struct point_kind *kind =
+		source->table ? source->kind : source->derived.items[entry->row].kind;
+
 	return search->request.quota &&
 	       search->considered[kind - point_kinds] >= search->request.quota;
+}
+
+static void
+drop_over_quota(struct point_search *search)
+{
+	size_t kept = 0;
+
+	array_each (entry, &search->heap) {
+		if (is_over_quota(search, entry)) {
+			search->floor = MAX(search->floor, entry->value);
+			free(entry->run);
+		} else {
+			search->heap.items[kept++] = *entry;
+		}
+	}
+	search->heap.count = kept;
+	make_heap(search);
 }
 
 bool
@@ -417,10 +450,8 @@ point_search_next(struct point_search *search, struct point *point)
 		const struct source *source = &search->sources.items[top.source];
 		bool is_bound = source->table && !top.run;
 
-		if (is_over_quota(search, source->table ? source->kind
-							: source->derived.items[top.row].kind)) {
-			search->floor = MAX(search->floor, top.value);
-			drop_top(search);
+		if (is_over_quota(search, &top)) {
+			drop_over_quota(search);
 			continue;
 		}
 		advance(search);
