@@ -79,7 +79,7 @@ def searches() -> list[Kind]:
 
 
 def details() -> Kind:
-    return Kind("details", [("j", "K")] + [("qj", "K")] * 9, SELECTION, setup="gg", cleanup="q")
+    return Kind("details", [("<Esc>j", "K")] * 10, SELECTION, setup="gg")
 
 
 def travels() -> list[Kind]:
