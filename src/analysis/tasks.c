@@ -334,6 +334,14 @@ merge_share(struct lister *first, struct lister *share)
 	task_list_free(share->list);
 }
 
+static int
+compare_sites(const void *left, const void *right)
+{
+	const struct task_row *a = left, *b = right;
+
+	return COMPARE(a->site, b->site);
+}
+
 static void
 finish_list(struct lister *lister)
 {
@@ -346,6 +354,9 @@ finish_list(struct lister *lister)
 		take_spreads(&list->rows.items[i], &lister->of_sites.items[i]);
 	}
 	take_spreads(&list->total, &lister->of_all);
+	/* So that ties do not go by tasks outside the range. */
+	if (lister->by_site)
+		array_sort(&list->rows, compare_sites);
 }
 
 static bool

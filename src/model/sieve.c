@@ -89,23 +89,30 @@ sift_events(struct table *rows, struct range window)
 	keep_marked(rows, marks, NULL, NULL);
 }
 
-/* A track's nearest samples show that it exists, and may last into the window. */
+/* A track's nearest samples show that it exists, and may last into the window. One that is idle
+ * shows that it records its idling. */
 static void
 sift_samples(const struct part *part, struct table *samples, struct range window)
 {
 	uint8_t *marks = mark_window(samples, window);
 	struct range *nearest = allocate(part->tracks.count, sizeof(*nearest));
+	bool *idles = allocate(part->tracks.count, sizeof(*idles));
 
 	for (size_t track = 0; track < part->tracks.count; track++)
 		nearest[track] = ALL_TIME;
 	for (size_t row = 0; row < samples->count; row++)
 		see_time(&nearest[table_get(samples, SAMPLE_LOG_TRACK, row)], window,
 			 row_time(samples, row));
-	for (size_t row = 0; row < samples->count; row++)
-		marks[row] |= is_within(nearest[table_get(samples, SAMPLE_LOG_TRACK, row)],
-					row_time(samples, row));
+	for (size_t row = 0; row < samples->count; row++) {
+		int64_t track = table_get(samples, SAMPLE_LOG_TRACK, row);
+		bool first_idles = !idles[track] && table_get(samples, SAMPLE_LOG_IDLE, row);
+
+		idles[track] |= first_idles;
+		marks[row] |= first_idles || is_within(nearest[track], row_time(samples, row));
+	}
 	keep_marked(samples, marks, NULL, NULL);
 	free(nearest);
+	free(idles);
 }
 
 /* What has become of an allocation that was released outside the window. */
