@@ -26,7 +26,6 @@ AC_DEFUN([TRAWL_LACKS], [$3="$$3 $2"; $3_names="$$3_names $1"])
 
 missing= missing_names= missing_for_check= missing_for_check_names=
 TRAWL_LIBRARY([ZLIB], [zlib], [zlib1g-dev], [missing])
-TRAWL_LIBRARY([ISAL], [libisal], [libisal-dev], [missing])
 TRAWL_LIBRARY([ZSTD], [libzstd], [libzstd-dev], [missing])
 TRAWL_LIBRARY([PCRE2], [libpcre2-8], [libpcre2-dev], [missing])
 TRAWL_LIBRARY([YAJL], [yajl], [libyajl-dev], [missing])
@@ -52,10 +51,10 @@ On Debian or Ubuntu: apt-get install$missing])])
 AS_IF([test -n "$missing_for_check"],
 	[AC_MSG_NOTICE(['make check' will also need:$missing_for_check_names])])
 
-AC_SUBST([CORE_CFLAGS], ["$ZLIB_CFLAGS $ISAL_CFLAGS $ZSTD_CFLAGS $PCRE2_CFLAGS $YAJL_CFLAGS $XXHASH_CFLAGS"])
+AC_SUBST([CORE_CFLAGS], ["$ZLIB_CFLAGS $ZSTD_CFLAGS $PCRE2_CFLAGS $YAJL_CFLAGS $XXHASH_CFLAGS"])
 AC_SUBST([SYMBOL_CFLAGS], ["$DW_CFLAGS $ELF_CFLAGS"])
 AC_SUBST([SYMBOL_LIBS], ["$DW_LIBS $ELF_LIBS $IBERTY_LIBS"])
-AC_SUBST([CORE_LIBS], ["$ZLIB_LIBS $ISAL_LIBS $ZSTD_LIBS $PCRE2_LIBS $YAJL_LIBS $XXHASH_LIBS $UNISTRING_LIBS"])
+AC_SUBST([CORE_LIBS], ["$ZLIB_LIBS $ZSTD_LIBS $PCRE2_LIBS $YAJL_LIBS $XXHASH_LIBS $UNISTRING_LIBS"])
 AC_SUBST([TERMINAL_CFLAGS], ["$CURSES_CFLAGS $TERMKEY_CFLAGS"])
 AC_SUBST([TERMINAL_LIBS], ["$CURSES_LIBS $TERMKEY_LIBS"])
 AC_SUBST([TEST_CFLAGS], ["$CMOCKA_CFLAGS $VTERM_CFLAGS"])

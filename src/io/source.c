@@ -4,9 +4,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <isa-l/igzip_lib.h>
 #include <poll.h>
 #include <unistd.h>
+#include <zlib.h>
 #include <zstd.h>
 
 enum {
@@ -14,12 +14,7 @@ enum {
 	PACKED_SIZE = 64 * 1024,
 	MOST_LAYERS = 4, /* The file, and what object stores have been known to wrap around it. */
 	WAIT_MILLISECONDS = 50,
-};
-
-struct gzip {
-	struct inflate_state state;
-	struct isal_gzip_header header;
-	bool is_past_header;
+	GZIP_WINDOW = MAX_WBITS + 16,
 };
 
 /* The file itself, or a decompressor of the layer below it. */
@@ -31,7 +26,7 @@ struct layer {
 
 	ZSTD_inBuffer packed;
 	bool between_frames;
-	struct gzip *gzip;
+	z_stream gzip;
 	ZSTD_DStream *zstd;
 };
 
@@ -110,43 +105,10 @@ run_dry(struct source *source, struct layer *layer)
 		  "the compressed data is cut off", "");
 }
 
-static void
-expect_member(struct gzip *gzip)
-{
-	isal_inflate_init(&gzip->state);
-	isal_gzip_header_init(&gzip->header);
-	gzip->state.crc_flag = ISAL_GZIP_NO_HDR_VER;
-	gzip->is_past_header = false;
-}
-
-/* Left to isal_inflate(), a header's flags would be forgotten between two reads. */
-static int
-inflate_member(struct gzip *gzip)
-{
-	if (!gzip->is_past_header) {
-		int status = isal_read_gzip_header(&gzip->state, &gzip->header);
-
-		if (status != ISAL_DECOMP_OK)
-			return status;
-		gzip->is_past_header = true;
-	}
-	return isal_inflate(&gzip->state);
-}
-
-static const char *
-gzip_damage(int status)
-{
-	if (status == ISAL_INCORRECT_CHECKSUM)
-		return "a wrong checksum";
-	if (status == ISAL_INVALID_WRAPPER || status == ISAL_UNSUPPORTED_METHOD)
-		return "a malformed header";
-	return "a malformed block";
-}
-
 static size_t
 read_gzip(struct source *source, struct layer *layer, uint8_t *bytes, size_t size)
 {
-	struct inflate_state *state = &layer->gzip->state;
+	z_stream *gzip = &layer->gzip;
 	uint8_t *packed = (void *) layer->packed.src;
 
 	refill(source, layer);
@@ -154,26 +116,24 @@ read_gzip(struct source *source, struct layer *layer, uint8_t *bytes, size_t siz
 	while (layer->between_frames && layer->packed.pos < layer->packed.size &&
 	       packed[layer->packed.pos] == 0)
 		layer->packed.pos++;
-	state->next_in = packed + layer->packed.pos;
-	state->avail_in = (uint32_t) (layer->packed.size - layer->packed.pos);
-	state->next_out = bytes;
-	state->avail_out = (uint32_t) MIN(size, INT32_MAX);
-	layer->between_frames &= state->avail_in == 0;
+	gzip->next_in = packed + layer->packed.pos;
+	gzip->avail_in = (uInt) (layer->packed.size - layer->packed.pos);
+	gzip->next_out = bytes;
+	gzip->avail_out = (uInt) MIN(size, UINT32_MAX);
 
-	int status = inflate_member(layer->gzip);
-	size_t count = (size_t) (state->next_out - bytes);
+	int status = inflate(gzip, Z_NO_FLUSH);
 
-	layer->packed.pos = layer->packed.size - state->avail_in;
-	if (status < 0) {
+	layer->packed.pos = layer->packed.size - gzip->avail_in;
+	if (status == Z_OK || status == Z_STREAM_END)
+		layer->between_frames = status == Z_STREAM_END;
+	else if (status != Z_BUF_ERROR)
 		end_layer(source, layer, SOURCE_FAILED,
-			  "the gzip data is damaged: ", gzip_damage(status));
-	} else if (state->block_state == ISAL_BLOCK_FINISH) {
-		layer->between_frames = true;
-		expect_member(layer->gzip);
-	} else if (layer->packed.size == 0 && count == 0) {
+			  "the gzip data is damaged: ", gzip->msg ? gzip->msg : zError(status));
+	else if (layer->packed.size == 0)
 		run_dry(source, layer);
-	}
-	return count;
+	if (status == Z_STREAM_END)
+		inflateReset(gzip);
+	return (size_t) (gzip->next_out - bytes);
 }
 
 static size_t
@@ -211,15 +171,12 @@ unwrap(struct source *source)
 	bool is_zstd = word == ZSTD_MAGICNUMBER ||
 		       (word & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
 
-	if (magic[0] == 0x1f && magic[1] == 0x8b) {
-		next->gzip = allocate(1, sizeof(*next->gzip));
-		expect_member(next->gzip);
+	if (magic[0] == 0x1f && magic[1] == 0x8b && inflateInit2(&next->gzip, GZIP_WINDOW) == Z_OK)
 		next->read = read_gzip;
-	} else if (is_zstd && (next->zstd = ZSTD_createDStream())) {
+	else if (is_zstd && (next->zstd = ZSTD_createDStream()))
 		next->read = read_zstd;
-	} else {
+	else
 		return false;
-	}
 	next->packed.src = reallocate(NULL, PACKED_SIZE, 1);
 	source->layer_count++;
 	return true;
@@ -258,8 +215,10 @@ source_close(struct source *source)
 	for (size_t i = 1; i < source->layer_count; i++) {
 		struct layer *layer = &source->layers[i];
 
-		ZSTD_freeDStream(layer->zstd);
-		free(layer->gzip);
+		if (layer->zstd)
+			ZSTD_freeDStream(layer->zstd);
+		else
+			inflateEnd(&layer->gzip);
 		free((void *) layer->packed.src);
 	}
 	close(source->descriptor);

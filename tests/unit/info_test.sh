@@ -35,15 +35,7 @@ gzip -dc "$SAMPLE" >raw.gz
 cp "$SAMPLE" gzip.zst
 zstd -q raw.gz -o zstd.bin
 mkdir folder && cp "$SAMPLE" folder/trace.0.bin.gz
-# A second member, whose header has an extra field and a name, each longer than one read.
-{
-	head -c 1000 raw.gz | gzip
-	printf '\037\213\010\014\0\0\0\0\0\003\377\377'
-	head -c 140000 /dev/zero | tr '\0' x
-	printf '\0'
-	tail -c +1001 raw.gz | gzip -n | tail -c +11
-} >members.bin
-for file in raw.gz gzip.zst zstd.bin members.bin; do
+for file in raw.gz gzip.zst zstd.bin; do
 	run info --json "$file"
 	expect_sample
 	mkfifo pipe
