@@ -27,6 +27,7 @@ class Peer:
     smaller: float = 0  # How many times less memory it must take.
     screen: str = ""  # A full-screen peer is timed until it shows this pattern.
     against: str = ""  # trawl's command, if not the usual one.
+    loss: str = ""  # Why its totals are not comparable, if they are not.
 
 
 def on_path(line: str) -> Command | None:
@@ -44,9 +45,9 @@ def dial9_javascript() -> Command | None:
     return ["node", "--max-old-space-size=16384", HERE / "dial9_viewer.js", parser, analysis]
 
 
-def profiler_cli(faster: float, smaller: float = 0) -> Peer:
+def profiler_cli(faster: float, smaller: float = 0, loss: str = "") -> Peer:
     command = on_path("profiler-cli") and [sys.executable, HERE / "profiler_cli.py"]
-    return Peer("profiler-cli", command, profiler_cli_totals, faster, smaller)
+    return Peer("profiler-cli", command, profiler_cli_totals, faster, smaller, loss=loss)
 
 
 def head(output: Path) -> str:
@@ -105,7 +106,7 @@ PEERS = {
         Peer("go tool pprof", on_path("go tool pprof -top -sample_index=0"), pprof_totals, 10, 4)
     ],
     "firefox": [profiler_cli(5, 4)],
-    "cpuprofile": [profiler_cli(15, 4)],
+    "cpuprofile": [profiler_cli(15, 4, "it drops samples within 0.5 ms of the last")],
     "chrome": [profiler_cli(2)],
 }
 
@@ -115,10 +116,13 @@ def judge_ratio(bench: Bench, ratio: float, word: str, target: float) -> str:
     return f"{ratio:.1f}x {word}{verdict}"
 
 
-def judge_totals(bench: Bench, ours: Totals, theirs: Totals) -> str:
+def judge_totals(bench: Bench, peer: Peer, ours: Totals) -> str:
+    theirs = peer.read_totals(bench.stopwatch.output)
     if not theirs:
         return "it prints no total to compare"
     wrong = differences(ours, theirs)
+    if wrong and peer.loss:
+        return f"totals not judged, as {peer.loss}; its {wrong}"
     verdict = bench.verdicts.judge(not wrong)
     return f"equal totals ({', '.join(theirs)}): {verdict}" + (wrong and f"; its {wrong}")
 
@@ -139,7 +143,7 @@ def compare(bench: Bench, peer: Peer, trace: Input, ours: Run) -> None:
     faster = judge_ratio(bench, theirs.seconds / ours.seconds, "faster", peer.faster)
     smaller = judge_ratio(bench, theirs.peak_bytes / ours.peak_bytes, "smaller", peer.smaller)
     print(f"    trawl is {faster}; {smaller}")
-    print(f"    {judge_totals(bench, trace.totals, peer.read_totals(bench.stopwatch.output))}")
+    print(f"    {judge_totals(bench, peer, trace.totals)}")
 
 
 def time_peers(bench: Bench) -> None:
