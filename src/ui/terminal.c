@@ -1,5 +1,7 @@
 #include "ui/terminal.h"
 
+#include "base/buffer.h"
+#include "ui/terminfo.h"
 #include "ui/theme.h"
 
 #include <curses.h>
@@ -30,8 +32,12 @@ static void
 on_fatal_signal(int number)
 {
 	if (rescue.taken) {
-		fcntl(rescue.fd, F_SETFL, O_NONBLOCK); /* A stalled link must not keep us alive. */
+		int flags = fcntl(rescue.fd, F_GETFL); /* The shell may share them. */
+
+		/* A stalled link must not keep us alive. */
+		fcntl(rescue.fd, F_SETFL, flags | O_NONBLOCK);
 		ssize_t written UNUSED = write(rescue.fd, rescue.reset, strlen(rescue.reset));
+		fcntl(rescue.fd, F_SETFL, flags);
 		tcsetattr(rescue.fd, TCSANOW, &rescue.modes);
 	}
 	signal(number, SIG_DFL);
@@ -85,25 +91,54 @@ capability(const char *name)
 	return value ? value : "";
 }
 
-/* Servers seldom have entries for new terminals, all of which can pass for xterm. */
+/* Curses takes an entry only from a file or the environment, which tmux must inherit unchanged. */
+static SCREEN *
+start_built_in(FILE *stream)
+{
+	const char *inherited = getenv("TERMINFO");
+	char *saved = inherited ? copy_string(inherited) : NULL, *entry = built_in_terminfo();
+
+	setenv("TERMINFO", entry, true);
+	SCREEN *screen = newterm(BUILT_IN_TERMINAL, stream, stream);
+
+	if (saved)
+		setenv("TERMINFO", saved, true);
+	else
+		unsetenv("TERMINFO");
+	free(saved);
+	free(entry);
+	return screen;
+}
+
+/* Servers seldom have entries for new terminals, and containers may have none at all. */
 static bool
 start_curses(struct terminal *terminal, struct error *error)
 {
 	const char *name = getenv("TERM");
 
+	name = name ? name : "";
 	terminal->screen = newterm(NULL, terminal->stream, terminal->stream);
+	if (!terminal->screen && strcmp(name, "dumb") != 0)
+		terminal->screen = start_built_in(terminal->stream);
 	if (!terminal->screen)
-		terminal->screen = newterm("xterm-256color", terminal->stream, terminal->stream);
-	if (!terminal->screen)
-		return fail(error, "no terminfo entry for TERM=%s", name ? name : "");
+		return fail(error, "no terminfo entry for TERM=%s", name);
 	if (!*capability("cup")) {
 		endwin();
 		delscreen(terminal->screen);
 		return fail(error,
 			    "TERM=%s cannot move the cursor; the commands in --help need none",
-			    name ? name : "");
+			    name);
 	}
 	return true;
+}
+
+/* There is no /dev/tty in a bare root, nor under `su -c`, but the output is the same terminal. */
+static FILE *
+open_terminal(void)
+{
+	FILE *stream = fopen("/dev/tty", "r+e");
+
+	return stream ? stream : fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "r+");
 }
 
 static void
@@ -146,7 +181,7 @@ bool
 terminal_open(struct terminal *terminal, struct error *error)
 {
 	*terminal = (struct terminal){ .utf8 = strcmp(nl_langinfo(CODESET), "UTF-8") == 0,
-				       .stream = fopen("/dev/tty", "r+e") };
+				       .stream = open_terminal() };
 	if (!terminal->stream)
 		return fail(error, "the explorer needs a terminal; the commands in --help do not");
 	if (pipe2(terminal->wake, O_CLOEXEC | O_NONBLOCK) != 0) {

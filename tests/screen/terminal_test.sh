@@ -108,8 +108,28 @@ start_with() {
 	order wait
 	expect 'Points of interest'
 }
-start_with TERM=unheard-of
-start_with -u TERM
+# With the built-in description, which needs no file, the screen is what it is under xterm's.
+wander() {
+	keys '<Enter><Tab>zR<C-w>o'
+	for key in G '<C-b>' '<C-y>' '<C-e>' '3<C-e>' '?' j q; do keys "$key"; done
+}
+start_with TERM=xterm-256color
+wander
+cp screen usual
+for terminal in TERM=unheard-of -uTERM; do
+	start_with $terminal
+	wander
+	cmp -s screen usual || fail 'the screen differs'
+	expect_match bytes '38;5;'
+	quit
+done
+
+# Without a controlling terminal there is no /dev/tty to open.
+start_with setsid -w
+keys '?'
+expect ' Help '
+quit
+
 start_with LC_ALL=xx_XX.UTF-8
 expect '─'
 start_with NO_COLOR=1
