@@ -65,3 +65,4 @@ include src/ui/local.mk
 include tests/unit/local.mk
 include tests/screen/local.mk
 include tests/bench/local.mk
+include tests/fuzz/local.mk

@@ -106,7 +106,7 @@ block_get(const struct block *block, size_t position)
 	uint64_t offset = load_u64(block->bytes + position * block->width) & block->mask;
 	int64_t value = (int64_t) ((uint64_t) block->min + offset);
 
-	return block->sparse & (offset == block->mask) ? NONE : value;
+	return (block->sparse & (offset == block->mask)) ? NONE : value;
 }
 
 static inline const struct block *
