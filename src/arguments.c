@@ -5,6 +5,7 @@
 #include "analysis/span_choice.h"
 #include "base/regex.h"
 #include "ui/explorer.h"
+#include "ui/switches.h"
 
 #include <getopt.h>
 #include <unistd.h>
@@ -260,7 +261,7 @@ apply(struct arguments *arguments, enum option_id option, const char *value, str
 		selection->follow = true;
 		break;
 	case OPTION_SET:
-		return settings_assign(&selection->settings, value, error);
+		return preset_setting(selection, value, error);
 	case OPTION_DO:
 		array_push(&selection->commands, value);
 		return check_start_command(value, error);
@@ -394,6 +395,7 @@ bool
 arguments_parse(struct arguments *arguments, int argc, char **argv, struct error *error)
 {
 	*arguments = (struct arguments){ .selection.settings = settings_default(), .limit = NONE };
+	settings_file_read(&arguments->settings_file, &arguments->selection);
 	if (!read_words(arguments, argc, argv, error))
 		return false;
 	if (arguments->help || arguments->version)
@@ -411,6 +413,7 @@ arguments_parse(struct arguments *arguments, int argc, char **argv, struct error
 void
 arguments_free(struct arguments *arguments)
 {
+	settings_file_free(&arguments->settings_file);
 	array_free(&arguments->paths);
 	array_free(&arguments->selection.workers);
 	array_free(&arguments->selection.filters);

@@ -4,12 +4,14 @@
 
 #include "analysis/options.h"
 #include "report/command.h"
+#include "ui/settings_file.h"
 
 /* The strings point into argv. */
 struct arguments {
 	const struct command *command; /* NULL if none was named. */
 	ARRAY(const char *) paths;
 	struct selection_options selection;
+	struct settings_file settings_file; /* Read first, so that the options win. */
 	struct command_options options;
 	const char *base;
 	const char *symfs;

@@ -136,8 +136,10 @@ run(const struct arguments *arguments)
 		.max_memory = arguments->max_memory,
 	};
 
+	array_each (mistake, &arguments->settings_file.mistakes)
+		print_notice("%s", *mistake);
 	if (!arguments->command && !arguments->json && isatty(STDOUT_FILENO))
-		return explore(&request, &arguments->selection);
+		return explore(&request, &arguments->selection, &arguments->settings_file);
 
 	/* A reader that has seen enough ends us quietly, even if our parent ignores the signal. */
 	signal(SIGPIPE, SIG_DFL);

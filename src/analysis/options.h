@@ -25,7 +25,7 @@ struct selection_options {
 	ARRAY(const char *) transforms;
 	bool idle, no_inline;
 	/* No part of the selection: how the explorer starts, and the `:` commands that it runs. */
-	bool inverted, follow;
+	bool inverted, follow, mouse, ascii;
 	ARRAY(const char *) commands;
 	struct settings settings;
 };

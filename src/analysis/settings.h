@@ -1,4 +1,4 @@
-/* What the user can tune, by `--set NAME=VALUE` or the explorer's `:set`. */
+/* What the user can tune, by `--set NAME=VALUE`, the explorer's `:set` or the settings file. */
 #ifndef TRAWL_ANALYSIS_SETTINGS_H
 #define TRAWL_ANALYSIS_SETTINGS_H
 
@@ -31,6 +31,13 @@ struct settings {
 	enum time_style time;
 
 	struct source_paths source_paths; /* Set by options and a command of their own. */
+	const struct presets *presets;    /* Or NULL. */
+};
+
+/* As the settings file left them, which a printed command may have to undo. */
+struct presets {
+	struct settings settings;
+	bool idle, no_inline;
 };
 
 enum setting_type {

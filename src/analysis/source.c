@@ -55,9 +55,9 @@ read_open_file(struct buffer *text, int descriptor)
 	return NULL;
 }
 
-/* Returns NULL, or what went wrong. Merely opening a device can act on it, so it looks first. */
-static const char *
-read_file(struct buffer *text, const char *path)
+/* Merely opening a device can act on it, so it looks first. */
+const char *
+read_regular_file(struct buffer *text, const char *path)
 {
 	struct stat status;
 	const char *problem = stat(path, &status) != 0 ? strerror(errno) : judge_file(&status);
@@ -84,7 +84,7 @@ try_path(struct source_text *source, const char *directory, const char *rest)
 	if (source->found)
 		return;
 	path = format_string("%s%s%s", directory, joined ? "" : "/", rest);
-	problem = read_file(&source->text, path);
+	problem = read_regular_file(&source->text, path);
 	source->found = !problem;
 	if (source->found) {
 		source->path = path;

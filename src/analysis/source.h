@@ -21,6 +21,9 @@ struct source_paths {
  * stands for every path. */
 bool source_paths_add(struct source_paths *paths, const char *map, struct error *error);
 
+/* Appends a regular file within the limit. Returns NULL, or what went wrong. */
+const char *read_regular_file(struct buffer *text, const char *path);
+
 struct source_text {
 	bool found;
 	char *path;            /* What was read; NULL if the text is the trace's own, or missing. */

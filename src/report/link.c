@@ -237,21 +237,38 @@ add_source_maps(struct shell_line *line, const char *maps)
 	}
 }
 
-static void
-add_settings(struct shell_line *line, const struct settings *settings)
+static bool
+is_set_to(const struct settings *settings, const struct setting *row, const char *value)
 {
-	const struct settings defaults = settings_default();
+	char *present = setting_value(settings, row);
+	bool same = strcmp(present, value) == 0;
+
+	free(present);
+	return same;
+}
+
+/* The command must do the same with our settings file and without it. */
+static void
+add_settings(struct shell_line *line, const struct link *link)
+{
+	const struct presets defaults = { .settings = settings_default() };
+	const struct presets *presets =
+		link->settings->presets ? link->settings->presets : &defaults;
 
 	for (const struct setting *row = setting_table; row < setting_table + setting_count;
 	     row++) {
-		char *value = setting_value(settings, row), *usual = setting_value(&defaults, row);
+		char *value = setting_value(link->settings, row);
 
-		if (strcmp(value, usual) != 0)
+		if (!is_set_to(&defaults.settings, row, value) ||
+		    !is_set_to(&presets->settings, row, value))
 			add_made(line, "--set", format_string("%s=%s", row->name, value));
 		free(value);
-		free(usual);
 	}
-	add_source_maps(line, settings->source_paths.maps);
+	if (presets->idle && !link->selection->idle)
+		add_given(line, "--set", "idle=off");
+	if (presets->no_inline && !link->selection->no_inline)
+		add_given(line, "--set", "inline=on");
+	add_source_maps(line, link->settings->source_paths.maps);
 }
 
 char *
@@ -275,7 +292,7 @@ link_text(const struct link *link)
 	add_spans(&line, link);
 	add_shape(&line, link->selection);
 	add_comparison(&line, link);
-	add_settings(&line, link->settings);
+	add_settings(&line, link);
 	if (link->inverted)
 		shell_line_add(&line, "--invert");
 	if (link->view)

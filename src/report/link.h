@@ -10,7 +10,7 @@ struct link {
 	const struct load_request *request; /* Its paths, base and symfs are used as they are. */
 	const struct trace *trace;
 	const struct selection *selection;
-	const struct settings *settings; /* Those that differ from the defaults are written. */
+	const struct settings *settings; /* Written unless both default and preset. */
 
 	/* The rest may be left out. */
 	const char *view;            /* As `:view` takes it. */

@@ -300,7 +300,7 @@ widen(struct session *session, int count)
 	session_commit(session, &next);
 }
 
-static bool
+bool
 map_keys(struct keymap *keymap, const char *text, struct error *error)
 {
 	char *keys = copy_string(text), *command = split_word(keys);

@@ -14,6 +14,9 @@ size_t complete_command(struct shell *shell, const char *line, struct completion
 /* Returns false if the action is not one of these. */
 bool run_command(struct shell *shell, const struct request *request);
 
+/* Takes "KEYS COMMAND", or "KEYS" to unbind them. */
+bool map_keys(struct keymap *keymap, const char *text, struct error *error);
+
 /* Filters the focused pane by "REGEX" or "!REGEX"; "" clears its filters. */
 void keep_matching(struct shell *shell, const char *text);
 

@@ -9,6 +9,7 @@
 #include "ui/frame.h"
 #include "ui/loading.h"
 #include "ui/script.h"
+#include "ui/settings_file.h"
 
 /* How long a frame waits for results just asked for, rather than show the old ones for an instant.
  */
@@ -88,7 +89,8 @@ report_failure(const struct error *error)
 /* Returns the exit status, which is EXIT_FAILURE if there is a message. */
 static int
 load_and_run(const struct load_request *request, const struct selection_options *options,
-	     struct terminal *terminal, struct input *input, struct error *error)
+	     const struct settings_file *file, struct terminal *terminal, struct input *input,
+	     struct error *error)
 {
 	struct follower *follower = NULL;
 	struct selection selection;
@@ -117,6 +119,9 @@ load_and_run(const struct load_request *request, const struct selection_options 
 	queries_fit_budget(shell.session.queries, request->max_memory);
 	shell.loaded_range = shell.session.state.selection.range;
 	shell.session.state.inverted = options->inverted;
+	shell.session.ascii |= options->ascii;
+	terminal_set_mouse(terminal, options->mouse);
+	settings_file_apply(file, &shell);
 
 	struct follow *follow = follow_new(&shell, request, follower);
 
@@ -127,7 +132,8 @@ load_and_run(const struct load_request *request, const struct selection_options 
 }
 
 int
-explore(const struct load_request *request, const struct selection_options *options)
+explore(const struct load_request *request, const struct selection_options *options,
+	const struct settings_file *file)
 {
 	struct load_request chosen = *request;
 	struct terminal terminal;
@@ -143,7 +149,7 @@ explore(const struct load_request *request, const struct selection_options *opti
 	    choose_folder(request->paths[0], &terminal, &input, &folder)) {
 		if (folder)
 			chosen.paths = (const char *const *) &folder;
-		status = load_and_run(&chosen, options, &terminal, &input, &error);
+		status = load_and_run(&chosen, options, file, &terminal, &input, &error);
 	}
 	terminal_close(&terminal);
 	input_free(&input);

@@ -1,6 +1,8 @@
 #include "ui/switches.h"
 
+#include "analysis/options.h"
 #include "base/text.h"
+#include "ui/shell.h"
 
 enum switch_id {
 	SWITCH_MOUSE,
@@ -66,41 +68,75 @@ turn(struct shell *shell, enum switch_id id, bool on, struct error *error)
 	return true;
 }
 
+/* What "NAME", "noNAME" or "NAME=VALUE" asks for. */
+struct change {
+	const struct setting *setting; /* NULL if it turns a switch. */
+	enum switch_id id;
+	bool on;
+};
+
 static bool
-change_named(struct shell *shell, const char *text, const char *name, const char *value,
-	     struct error *error)
+parse_named(const char *name, const char *value, struct change *change, struct error *error)
 {
-	const struct setting *setting = setting_find(name);
-	enum switch_id id = find_switch(name);
+	bool negated = !value && starts_with(name, "no") && find_switch(name + 2) < SWITCH_COUNT;
 
-	if (!value && starts_with(name, "no") && find_switch(name + 2) < SWITCH_COUNT)
-		return turn(shell, find_switch(name + 2), false, error);
-	if (id < SWITCH_COUNT) {
-		if (value && strcmp(value, "on") != 0 && strcmp(value, "off") != 0)
-			return fail(error, "%s is on or off", name);
-		return turn(shell, id, !value || strcmp(value, "on") == 0, error);
-	}
-	if (!setting)
-		return fail(error, "no setting is called '%s'; :set lists them", name);
-	if (value && !settings_assign(&shell->settings, text, error))
-		return false;
-	char *present = setting_value(&shell->settings, setting);
+	*change = (struct change){ setting_find(name), find_switch(negated ? name + 2 : name),
+				   value ? strcmp(value, "on") == 0 : !negated };
+	if (change->id == SWITCH_COUNT)
+		return change->setting ||
+		       fail(error, "no setting is called '%s'; :set lists them", name);
+	return !value || change->on || strcmp(value, "off") == 0 ||
+	       fail(error, "%s is on or off", name);
+}
 
-	session_say(&shell->session, "%s=%s", name, present);
-	free(present);
-	return true;
+static bool
+parse_change(const char *text, struct change *change, struct error *error)
+{
+	char *name = copy_string(text), *value = name;
+
+	strsep(&value, "=");
+	bool good = parse_named(name, value, change, error);
+
+	free(name);
+	return good;
 }
 
 bool
 change_setting(struct shell *shell, const char *text, struct error *error)
 {
-	char *name = copy_string(text), *value = name;
+	struct change change;
 
-	strsep(&value, "=");
-	bool good = change_named(shell, text, name, value, error);
+	if (!parse_change(text, &change, error))
+		return false;
+	if (!change.setting)
+		return turn(shell, change.id, change.on, error);
+	if (strchr(text, '=') && !settings_assign(&shell->settings, text, error))
+		return false;
+	char *present = setting_value(&shell->settings, change.setting);
 
-	free(name);
-	return good;
+	session_say(&shell->session, "%s=%s", change.setting->name, present);
+	free(present);
+	return true;
+}
+
+bool
+preset_setting(struct selection_options *options, const char *text, struct error *error)
+{
+	struct change change;
+
+	if (!parse_change(text, &change, error))
+		return false;
+	if (change.setting)
+		return settings_assign(&options->settings, text, error);
+	if (change.id == SWITCH_MOUSE)
+		options->mouse = change.on;
+	else if (change.id == SWITCH_ASCII)
+		options->ascii = change.on;
+	else if (change.id == SWITCH_IDLE)
+		options->idle = change.on;
+	else
+		options->no_inline = !change.on;
+	return true;
 }
 
 static void

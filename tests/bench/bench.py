@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Times trawl beside each installed peer, and says which targets are met. See README here."""
 import argparse
+import os
 import sys
 import tempfile
 import time
@@ -74,6 +75,7 @@ def main() -> None:
     sys.stdout.reconfigure(line_buffering=True)
     with tempfile.TemporaryDirectory(prefix="bench-", dir=build) as name:
         scratch = Path(name)
+        os.environ["XDG_CONFIG_HOME"] = name  # Not the user's settings.
         inputs = (options.inputs or scratch).resolve()
         inputs.mkdir(exist_ok=True)
         bench = Bench(

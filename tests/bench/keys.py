@@ -300,6 +300,7 @@ def main() -> None:
     options = parser.parse_args()
     verdicts = Verdicts()
     with tempfile.TemporaryDirectory() as folder:
+        os.environ["XDG_CONFIG_HOME"] = folder  # Not the user's settings.
         bench(options.build.resolve(), options.trace, Path(folder), verdicts, options.rows)
     print(f"Targets: {verdicts}.")
 

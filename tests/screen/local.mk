@@ -15,6 +15,7 @@ SHELL_TESTS += tests/screen/tabs_test.sh
 SHELL_TESTS += tests/screen/transform_test.sh
 SHELL_TESTS += tests/screen/help_test.sh
 SHELL_TESTS += tests/screen/labels_test.sh
+SHELL_TESTS += tests/screen/settings_file_test.sh
 SHELL_TESTS += tests/screen/shell_test.sh
 SHELL_TESTS += tests/screen/terminal_test.sh
 SHELL_TESTS += tests/screen/isolates_test.sh

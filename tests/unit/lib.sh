@@ -12,6 +12,7 @@ export LC_ALL=C.UTF-8 TZ=UTC
 export SAMPLE="$SOURCE/samples/tokio-faults.bin.gz"
 failures=0
 scratch=$(mktemp -d) && cd "$scratch" || exit 99
+export XDG_CONFIG_HOME="$scratch/config"
 trap 'ended=$?; rm -rf "$scratch"; [ "$failures" = 0 ] || ended=1; exit $ended' EXIT
 
 # run ARGUMENT...: runs trawl, keeping its status, and its output in the files out and err.
