@@ -1,24 +1,41 @@
 #include "io/lines.h"
 
-#include <errno.h>
 #include <inttypes.h>
+#include <unistr.h>
 
-/* Appends as many whole characters as there are, and returns the first byte that is left. */
+static uint16_t
+unit_at(const struct lines *lines, const uint8_t *bytes)
+{
+	return (uint16_t) (bytes[!lines->is_big_endian] << 8 | bytes[lines->is_big_endian]);
+}
+
+/* Appends as many whole characters as there are, and returns the first byte that is left.
+ * iconv() would load a module of the system's, which a static binary cannot count on. */
 static const uint8_t *
 convert(struct lines *lines, const uint8_t *bytes, size_t size)
 {
-	size_t room = size / 2 * 3 + 1;
+	array_reserve(&lines->converted, lines->converted.count + size / 2 * 3 + 1);
 
-	array_reserve(&lines->converted, lines->converted.count + room);
+	const uint8_t *end = bytes + size;
+	uint8_t *to = (uint8_t *) lines->converted.items + lines->converted.count;
 
-	char *from = (char *) bytes, *to = lines->converted.items + lines->converted.count;
+	while (end - bytes >= 2) {
+		size_t count = end - bytes >= 4 ? 2 : 1;
+		uint16_t units[] = { unit_at(lines, bytes), unit_at(lines, bytes + 2 * count - 2) };
+		ucs4_t character;
+		int used = u16_mbtoucr(&character, units, count);
 
-	if (iconv(lines->converter, &from, &size, &to, &room) == (size_t) -1 && errno != EINVAL)
-		lines->problem = "it is not valid UTF-16";
-	lines->converted.count = (size_t) (to - lines->converted.items);
+		if (used == -1)
+			lines->problem = "it is not valid UTF-16";
+		if (used < 0)
+			break;
+		to += u8_uctomb(to, character, 4);
+		bytes += 2 * (size_t) used;
+	}
 	lines->at = lines->converted.items;
-	lines->end = to;
-	return (const uint8_t *) from;
+	lines->end = (const char *) to;
+	lines->converted.count = (size_t) (lines->end - lines->at);
+	return bytes;
 }
 
 /* Returns the first byte that is still needed. */
@@ -32,13 +49,9 @@ begin(struct lines *lines, const uint8_t *bytes, size_t size)
 		lines->at += 3;
 	if (!line_starts(text, "\xff\xfe") && !line_starts(text, "\xfe\xff"))
 		return bytes;
-	lines->converter = iconv_open("UTF-8", "UTF-16");
-	lines->is_converted = (intptr_t) lines->converter != -1;
-	if (lines->is_converted)
-		return convert(lines, bytes, size);
-	lines->problem = "this system cannot convert UTF-16";
-	lines->at = lines->end;
-	return bytes;
+	lines->is_converted = true;
+	lines->is_big_endian = bytes[0] == 0xfe;
+	return convert(lines, bytes + 2, size - 2);
 }
 
 static void
@@ -69,8 +82,6 @@ lines_open_bytes(struct lines *lines, const uint8_t *bytes, size_t size)
 bool
 lines_close(struct lines *lines, struct error *error)
 {
-	if (lines->is_converted)
-		iconv_close(lines->converter);
 	array_free(&lines->converted);
 	return !lines->problem ||
 	       fail(error, "line %" PRIu64 ": %s", lines->number + 1, lines->problem);

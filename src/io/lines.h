@@ -6,7 +6,6 @@
 #include "base/array.h"
 #include "io/input.h"
 
-#include <iconv.h>
 #include <string.h>
 
 /* The most that one line may be, together with any that are held. */
@@ -31,8 +30,7 @@ struct lines {
 	char newline; /* CR, if the text opens with lines and has no LF among them. */
 	const char *problem;
 	struct input *input;
-	bool is_converted;
-	iconv_t converter;
+	bool is_converted, is_big_endian;
 	ARRAY(char) converted;
 };
 
