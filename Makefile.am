@@ -11,8 +11,9 @@ libtrawl_a_SOURCES =
 CORE = libtrawl.a $(SYMBOL_LIBS) $(CORE_LIBS) -lm
 
 bin_PROGRAMS = trawl
-trawl_SOURCES = src/arguments.c src/arguments.h src/main.c
+trawl_SOURCES = src/arguments.c src/arguments.h src/completion.c src/completion.h src/main.c
 trawl_LDADD = $(CORE) $(TERMINAL_LIBS)
+trawl_LDFLAGS = $(STATIC_LDFLAGS)
 
 dist_man_MANS = man/trawl.1
 samplesdir = $(pkgdatadir)/samples
@@ -62,6 +63,7 @@ include src/formats/local.mk
 include src/analysis/local.mk
 include src/report/local.mk
 include src/ui/local.mk
+include packaging/local.mk
 include tests/unit/local.mk
 include tests/screen/local.mk
 include tests/bench/local.mk

@@ -16,6 +16,10 @@ AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warni
 AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])
 AC_SUBST([WERROR])
 
+AC_ARG_ENABLE([static-binary],
+	[AS_HELP_STRING([--enable-static-binary], [link trawl so that it needs no other file])])
+AS_IF([test "$enable_static_binary" = yes], [PKG_CONFIG="$PKG_CONFIG --static"])
+
 AC_CHECK_FUNCS([mallopt])
 
 dnl TRAWL_LIBRARY(PREFIX, MODULE, DEBIAN-PACKAGE, LIST)
@@ -45,6 +49,23 @@ AC_CHECK_PROG([JQ], [jq], [jq])
 AS_IF([test -z "$JQ"], [TRAWL_LACKS([jq], [jq], [missing_for_check])])
 AC_CHECK_PROG([ZSTD_PROGRAM], [zstd], [zstd])
 AS_IF([test -z "$ZSTD_PROGRAM"], [TRAWL_LACKS([zstd], [zstd], [missing_for_check])])
+
+dnl TRAWL_ARCHIVE(NAME, DEBIAN-PACKAGE): the same for a library that only a static link needs.
+AC_DEFUN([TRAWL_ARCHIVE], [AC_CHECK_LIB([$1], [main], [:], [TRAWL_LACKS([lib$1.a], [$2], [missing])])])
+
+AS_IF([test "$enable_static_binary" = yes], [
+	STATIC_LDFLAGS='-static -s'
+	shared_LDFLAGS=$LDFLAGS
+	LDFLAGS="$LDFLAGS $STATIC_LDFLAGS"
+	TRAWL_ARCHIVE([bz2], [libbz2-dev])
+	TRAWL_ARCHIVE([lzma], [liblzma-dev])
+	dnl termkey.pc leaves this out, and yajl.pc names only the shared library.
+	TRAWL_ARCHIVE([unibilium], [libunibilium-dev])
+	TERMKEY_LIBS="$TERMKEY_LIBS -lunibilium"
+	AC_CHECK_LIB([yajl_s], [yajl_alloc], [YAJL_LIBS=-lyajl_s])
+	LDFLAGS=$shared_LDFLAGS
+])
+AC_SUBST([STATIC_LDFLAGS])
 
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([these libraries were not found:$missing_names
 On Debian or Ubuntu: apt-get install$missing])])

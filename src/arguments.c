@@ -57,10 +57,7 @@ enum {
 	HELP_COLUMN = 24,
 };
 
-static const struct {
-	const char *name, *value, *help;
-	const char *section; /* The heading in the help, if this option starts one. */
-} options[OPTION_COUNT] = {
+static const struct option_info options[OPTION_COUNT] = {
 	[OPTION_RANGE] = { "range", "RANGE", "a time range: 3.8s..3.9s, 03:12:40+-5s or ISO 8601",
 			   "Selecting" },
 	[OPTION_WORKER] = { "worker", "LIST", "these workers or threads: 0,w3,NAME", NULL },
@@ -115,6 +112,12 @@ static const struct {
 	[OPTION_HELP] = { "help", NULL, "print this help", NULL },
 	[OPTION_VERSION] = { "version", NULL, "print the version", NULL },
 };
+
+const struct option_info *
+option_info(size_t index)
+{
+	return index < OPTION_COUNT ? &options[index] : NULL;
+}
 
 static void
 print_entry(FILE *stream, const char *prefix, const char *name, const char *separator,

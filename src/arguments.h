@@ -25,6 +25,14 @@ struct arguments {
 bool arguments_parse(struct arguments *arguments, int argc, char **argv, struct error *error);
 void arguments_free(struct arguments *arguments);
 
+struct option_info {
+	const char *name, *value, *help; /* `value` is NULL if it takes none. */
+	const char *section;             /* The heading in the help, if this option starts one. */
+};
+
+/* NULL past the last option. */
+const struct option_info *option_info(size_t index);
+
 /* Writes what --help shows. */
 void print_help(FILE *stream);
 

@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "arguments.h"
+#include "completion.h"
 #include "formats/load.h"
 #include "model/grouping.h"
 #include "model/labels.h"
@@ -169,6 +170,10 @@ main(int argc, char **argv)
 	struct error error;
 	int status = STATUS_DONE;
 
+	if (argc > 2 && strcmp(argv[1], "--complete") == 0) {
+		print_completions(argv + 2, (size_t) argc - 2);
+		return finish_output() ? STATUS_DONE : STATUS_FAILED;
+	}
 	share_heap();
 	choose_locale();
 	/* A file that outgrows its limit is a failed write, to be cleaned up like any other. */

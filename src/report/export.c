@@ -40,6 +40,12 @@ static const struct exporter {
 	{ "svg", { ".svg" }, write_svg, false, true },
 };
 
+const char *
+export_format_name(size_t index)
+{
+	return index < COUNT_OF(exporters) ? exporters[index].name : NULL;
+}
+
 static bool
 is_chosen(const struct exporter *exporter, const struct command_options *options)
 {

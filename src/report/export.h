@@ -11,6 +11,9 @@
 bool export_selection(const struct report *report, const char *force, struct progress *progress,
 		      struct error *error);
 
+/* What --to takes; NULL past the last. */
+const char *export_format_name(size_t index);
+
 /* The writers. The profile has a metric, and the caller checks `out` for errors. */
 void write_folded(FILE *out, struct profile *profile, const struct report *report);
 void write_pprof(FILE *out, struct profile *profile, const struct report *report);

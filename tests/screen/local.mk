@@ -32,3 +32,4 @@ SHELL_TESTS += tests/screen/chart_test.sh
 SHELL_TESTS += tests/screen/share_round_test.sh
 SHELL_TESTS += tests/screen/share_test.sh
 SHELL_TESTS += tests/screen/report_test.sh
+SHELL_TESTS += tests/screen/completion_test.sh

@@ -73,3 +73,4 @@ UNIT_TESTS += tests/unit/spans_test
 UNIT_TESTS += tests/unit/symbols_test
 UNIT_TESTS += tests/unit/unwind_test
 SHELL_TESTS += tests/unit/builtin_copy_test.sh
+SHELL_TESTS += tests/unit/completion_test.sh
