@@ -94,7 +94,7 @@ static const struct option_info options[OPTION_COUNT] = {
 	[OPTION_TEXTS] = { "texts", NULL, "put listings and other long texts in JSON (events)",
 			   NULL },
 	[OPTION_AT] = { "at", "TIME", "the worst point at this moment (explain)", NULL },
-	[OPTION_NTH] = { "nth", "N", "the Nth worst point, as poi lists them (explain)", NULL },
+	[OPTION_NTH] = { "nth", "N", "the Nth incident, or point of a --kind (explain)", NULL },
 	[OPTION_INVERT] = { "invert", NULL, "start from the leaves (tree, the explorer)", NULL },
 	[OPTION_TO] = { "to", "FORMAT", "folded, pprof or svg (export)", NULL },
 	[OPTION_OUTPUT] = { "output", "FILE", "write here, in the format its name ends in (export)",

@@ -103,7 +103,7 @@ const struct metric *loop_metric(const struct trace *trace, const struct track *
 
 /* In words (cause_words.c). All append trace text. */
 
-/* "blocked in socket", "on CPU in memcpy", "behind task 103"; nothing if it is unknown. */
+/* "blocked in socket", "on CPU under checkout, in memcpy", "behind task 103"; or nothing. */
 void cause_brief(const struct trace *trace, const struct cause *cause, struct buffer *out);
 
 /* "blocked in socket, called at http.rs:834 on behalf of DdbClient::query_metric (ddb.rs:71),

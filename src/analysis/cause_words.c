@@ -123,7 +123,9 @@ cause_brief(const struct trace *trace, const struct cause *cause, struct buffer 
 	}
 	buffer_add(out, classes[cause->class].words);
 	if (cause->class == CAUSE_ON_CPU) {
-		add_frame_name(trace, " in ", cause->call, out);
+		/* The innermost function may be a helper that says nothing of the work. */
+		add_frame_name(trace, " under ", cause->caller, out);
+		add_frame_name(trace, cause->caller ? ", in " : " in ", cause->call, out);
 	} else if (cause->holder_count > 0) {
 		buffer_add(out, " ");
 		describe_task(trace, holder_point(cause->holders).task, 0, out);

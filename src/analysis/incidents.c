@@ -269,7 +269,7 @@ incident_describe(const struct point_context *context, const struct incident *in
 
 		/* Which of them waited longest is chance. */
 		if (cause.class == CAUSE_QUEUED && cause.site) {
-			buffer_add(out, "a queue  behind tasks from ");
+			buffer_add(out, "queued behind tasks from ");
 			add_site(context->trace, cause.site, out);
 			return;
 		}
@@ -296,6 +296,14 @@ incident_toll(UNUSED const struct point_context *context, const struct incident 
 		buffer_printf(out, ", with %s delay%s", format_count((double) delays).text,
 			      delays > 1 ? "s" : "");
 	buffer_add(out, ".");
+}
+
+void
+add_tally(struct buffer *out, size_t start, size_t count, const char *noun)
+{
+	if (count > 0)
+		buffer_printf(out, "%s%s %s%s", out->size > start ? ", " : "",
+			      format_count((double) count).text, noun, count == 1 ? "" : "s");
 }
 
 void

@@ -42,6 +42,9 @@ void incident_describe(const struct point_context *context, const struct inciden
 void incident_toll(const struct point_context *context, const struct incident *incident,
 		   struct buffer *out);
 
+/* Appends "3 incidents" to the list that began at `start`, unless there are none. */
+void add_tally(struct buffer *out, size_t start, size_t count, const char *noun);
+
 /* As point_select(), for the lead's episode. */
 void incident_select(const struct point_context *context, const struct incident *incident,
 		     struct selection *selection);

@@ -254,8 +254,8 @@ point_sentence(const struct point_context *context, const struct point *point, s
 	} else if (point->place) {
 		buffer_printf(out, "%s in %s", point->kind->label, buffer_text(&subject));
 	} else if (point->kind->derive == derive_wait_sums) {
-		buffer_printf(out, "%s: %s in %s", point->kind->label,
-			      format_duration(point->value).text,
+		buffer_printf(out, "%s: %s %s %s", point->kind->label,
+			      format_duration(point->value).text, subject.size > 0 ? "in" : "on",
 			      subject.size > 0 ? subject.bytes : track.text);
 	} else if (point_slices(point)) {
 		buffer_printf(out, "%s%s%s", track.text, subject.size > 0 ? " in " : "",

@@ -58,7 +58,7 @@ const struct setting setting_table[] = {
 	{ "hot-percent", SETTING_PERCENT, AT(hot_percent), "1",
 	  "merge in the deopts of functions with this share", NULL },
 	{ "burst-gap", SETTING_THRESHOLD, AT(burst_gap), "20ms",
-	  "count delays this near to each other as one burst", NULL },
+	  "count delays this near to each other as one episode", NULL },
 	{ "follow-window", SETTING_THRESHOLD, AT(follow_window), "300s",
 	  "keep this much recent time while following", NULL },
 	{ "own", SETTING_REGEX, AT(own), "", "regex for your own functions; empty to guess", NULL },

@@ -1,6 +1,7 @@
 #include "report/copies.h"
 
 #include "base/text.h"
+#include "report/link.h"
 #include "report/shell_line.h"
 
 #include <unistd.h>
@@ -54,10 +55,13 @@ advise_on_copies(struct buffer *out, const struct trace *trace, struct range ran
 		rotates |= trace->extents.items[i].rotates;
 		borrows |= trace->extents.items[i].borrows_names;
 		active |= ends_with(path, ".active");
-		piped |= strcmp(path, "-") == 0 || starts_with(path, "/dev/fd/");
+		piped |= is_pipe_name(path);
 	}
 	if (piped) {
-		buffer_add(out, "The trace came through a pipe, so the command needs it again.\n");
+		buffer_add(
+			out,
+			"The trace came through a pipe: save it, and put its name for " PIPE_STAND_IN
+			".\n");
 		return;
 	}
 	buffer_add(out, rotates ? "Copy these before they rotate away:\n" : "Files needed:\n");

@@ -2,8 +2,8 @@
 #include "report/command.h"
 
 #include "analysis/explain.h"
+#include "analysis/incidents.h"
 #include "analysis/names.h"
-#include "analysis/points.h"
 #include "base/text.h"
 #include "io/json_writer.h"
 #include "report/link.h"
@@ -114,6 +114,15 @@ print_json(const struct report *report, const struct point *point,
 }
 
 static bool
+lacks_nth(int64_t nth, int64_t found, const char *noun, struct error *error)
+{
+	if (found == 0)
+		return fail(error, "the selection has no point of interest to explain");
+	return fail(error, "--nth %" PRId64 " is past the last %s, which is number %" PRId64, nth,
+		    noun, found);
+}
+
+static bool
 find_point(const struct point_request *request, int64_t nth, struct point *point,
 	   struct error *error)
 {
@@ -128,12 +137,25 @@ find_point(const struct point_request *request, int64_t nth, struct point *point
 	bool is_sound = point_search_check(search, error);
 
 	point_search_free(search);
-	if (!is_sound || found == nth)
-		return is_sound;
-	if (found == 0)
-		return fail(error, "the selection has no point of interest to explain");
-	return fail(error, "--nth %" PRId64 " is past the last point, which is number %" PRId64,
-		    nth, found);
+	return is_sound && (found == nth || lacks_nth(nth, found, "point", error));
+}
+
+/* Alarms come first, so their numbers are those of the report. */
+static bool
+find_incident(const struct point_request *request, int64_t nth, struct point *point,
+	      struct error *error)
+{
+	struct incident_list *list = incident_list_new(request, error);
+
+	if (!list)
+		return false;
+
+	int64_t found = (int64_t) list->incidents.count;
+
+	if (nth <= found)
+		*point = list->incidents.items[nth - 1].lead;
+	incident_list_free(list);
+	return nth <= found || lacks_nth(nth, found, "incident", error);
 }
 
 bool
@@ -153,7 +175,8 @@ report_explain(const struct report *report, struct error *error)
 
 	if (report->options.at)
 		selection.range.end = selection.range.start;
-	done = done && find_point(&request, MAX(report->options.nth, 1), &point, error);
+	done = done && (request.kind || report->options.at ? find_point : find_incident)(
+			       &request, MAX(report->options.nth, 1), &point, error);
 	if (done) {
 		struct explanation explanation = explain_point(&request.context, &point);
 

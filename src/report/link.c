@@ -120,12 +120,29 @@ add_given(struct shell_line *line, const char *option, const char *value)
 		shell_line_add_pair(line, option, value);
 }
 
+bool
+is_pipe_name(const char *path)
+{
+	return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdin") == 0 ||
+	       starts_with(path, "/dev/fd/");
+}
+
+bool
+came_through_pipe(const struct load_request *request)
+{
+	for (size_t i = 0; i < request->path_count; i++)
+		if (is_pipe_name(request->paths[i]))
+			return true;
+	return false;
+}
+
 static void
 add_files(struct shell_line *line, const struct load_request *request)
 {
 	for (size_t i = 0; i < request->path_count; i++) {
-		const char *path = request->paths[i];
-		bool misread = (*path == '-' && path[1]) || command_find(path);
+		const char *path =
+			is_pipe_name(request->paths[i]) ? PIPE_STAND_IN : request->paths[i];
+		bool misread = *path == '-' || command_find(path);
 		char *word = format_string("%s%s", misread ? "./" : "", path);
 
 		shell_line_add(line, word);

@@ -19,6 +19,12 @@ struct link {
 	int width; /* Backslashes continue lines that would be wider. */
 };
 
+/* What a command line has in place of a pipe, which cannot be read again. */
+#define PIPE_STAND_IN "FILE"
+
+bool is_pipe_name(const char *path);
+bool came_through_pipe(const struct load_request *request);
+
 /* "trawl FILE --range ...", for a POSIX shell, and safe to show. The caller frees it. */
 char *link_text(const struct link *link);
 

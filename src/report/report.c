@@ -202,14 +202,6 @@ page_is_narrowed(const struct page *page)
 	       selection->span.name || selection->filters.count > 0 || selection->labels.count > 0;
 }
 
-static void
-add_tally(struct buffer *out, size_t start, size_t count, const char *noun)
-{
-	if (count > 0)
-		buffer_printf(out, "%s%s %s%s", out->size > start ? ", " : "",
-			      format_count((double) count).text, noun, count == 1 ? "" : "s");
-}
-
 void
 page_summary(const struct page *page, struct buffer *out)
 {

@@ -4,6 +4,7 @@
 #include "analysis/names.h"
 #include "analysis/point_story.h"
 #include "base/text.h"
+#include "report/link.h"
 
 enum {
 	PAGE_WIDTH = 79,
@@ -102,18 +103,28 @@ write_title(struct sheet *sheet)
 	flush_paragraph(sheet, "");
 }
 
-/* "179 ms long poll: DdbClient::query_metric  blocked in socket" */
+/* "179 ms long poll: DdbClient::query_metric, blocked in socket" */
 static void
 add_headline(struct sheet *sheet, const struct incident *incident)
 {
 	const struct point *lead = &incident->lead;
+	struct buffer description = { 0 };
 
 	/* A point in the code is valued at its function's time, which it did not last for. */
 	if (lead->value > 0 && !lead->affected)
 		buffer_printf(&sheet->text, "%s ",
 			      format_value(lead->kind->unit, (double) lead->value).text);
 	buffer_printf(&sheet->text, "%s: ", lead->kind->label);
-	incident_describe(&sheet->page->context, incident, &sheet->text);
+	incident_describe(&sheet->page->context, incident, &description);
+
+	/* The gap that parts a row's subject from its cause would be a slip in prose. */
+	const char *text = buffer_text(&description), *gap = strstr(text, "  ");
+
+	if (gap)
+		buffer_printf(&sheet->text, "%.*s, %s", (int) (gap - text), text, gap + 2);
+	else
+		buffer_add(&sheet->text, text);
+	buffer_free(&description);
 }
 
 /* "At 3.812 s (03:12:40.812 UTC), in task 7 (main.rs:23). " */
@@ -331,10 +342,16 @@ static void
 write_notes(struct sheet *sheet)
 {
 	const struct trace *trace = sheet->trace;
+	bool is_piped = came_through_pipe(sheet->page->report->request);
 
-	if (trace->notices.count == 0 && !scheduling_lack(trace))
+	if (trace->notices.count == 0 && !scheduling_lack(trace) && !is_piped)
 		return;
 	write_heading(sheet, "NOTES");
+	if (is_piped)
+		write_paragraph(
+			sheet, "-  ",
+			"the trace came through a pipe: save it, and put its name for " PIPE_STAND_IN
+			" in the commands");
 	array_each (notice, &trace->notices)
 		write_paragraph(sheet, "-  ", "%s", *notice);
 	if (scheduling_lack(trace))

@@ -219,15 +219,19 @@ static void
 draw_hints(struct shell *shell, const struct canvas *line)
 {
 	static const char last[] = "? help";
-	struct pane *pane = layout_focused(&shell->layout);
+	const struct layout *layout = &shell->layout;
+	struct pane *pane = layout_focused(layout);
 	const char *own = pane && pane->type->hints ? pane->type->hints(pane) : "";
 	int end = line->width - (int) sizeof(last) - 2, x = draw_items(line, 1, end, own);
 
-	if (!shell->layout.pager) {
+	if (!layout->pager) {
 		x = draw_items(line, x, end, shell->session.past.count > 0 ? "u undo" : "");
-		x = draw_items(line, x, end, "Tab pane  / search  K details  q quit");
+		x = draw_items(line, x, end, layout_count_places(layout) > 1 ? "Tab pane" : "");
+		x = draw_items(line, x, end,
+			       layout->places[SLOT_VIEWS].tabs.count > 1 ? "gt view" : "");
+		x = draw_items(line, x, end, "K details  / search  q quit");
 	}
-	draw_items(line, x, line->width, shell->layout.pager ? "" : last);
+	draw_items(line, x, line->width, layout->pager ? "" : last);
 }
 
 /* Returns the x of the cursor. */

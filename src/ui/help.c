@@ -1,7 +1,21 @@
 #include "ui/help.h"
 
+#include "base/text.h"
 #include "ui/pager.h"
 #include "ui/switches.h"
+
+enum {
+	KEYS_WIDTH = 13,
+	COMMAND_WIDTH = 19,
+	HELP_COLUMN = 2 + KEYS_WIDTH + 2 + COMMAND_WIDTH,
+};
+
+static const char introduction[] =
+	"Where to start\n"
+	"  The panes share one selection, which the top line shows. Rows marked ! are\n"
+	"  the worst. Enter selects one, K explains it, and u comes back. Tab goes to\n"
+	"  the next pane, gt to the next view, and C-w o gives a pane the whole screen.\n"
+	"  In the timeline, K says what the symbols mean.\n\n";
 
 static void
 show(struct shell *shell, const char *title, struct buffer *text)
@@ -23,8 +37,17 @@ add_group(const struct keymap *keymap, enum action_group group, struct buffer *o
 		char *command = format_string(":%s %s", info->name, info->argument);
 
 		keymap_describe(keymap, action, &keys);
-		buffer_printf(out, "  %-13s  %-19s  %s\n", buffer_text(&keys), command, info->help);
+
+		char *lead = format_string("  %-*s  %-*s", KEYS_WIDTH, buffer_text(&keys),
+					   COMMAND_WIDTH, command);
+
+		/* A lead too wide for its columns has a line to itself. */
+		if (text_width(lead) > HELP_COLUMN)
+			buffer_printf(out, "%s\n%*s  %s\n", lead, HELP_COLUMN, "", info->help);
+		else
+			buffer_printf(out, "%s  %s\n", lead, info->help);
 		buffer_free(&keys);
+		free(lead);
 		free(command);
 	}
 	buffer_add(out, "\n");
@@ -41,6 +64,7 @@ show_help(struct shell *shell)
 	unsigned own = pane ? pane->type->groups : 0;
 	struct buffer text = { 0 };
 
+	buffer_add(&text, introduction);
 	for (size_t at = 0; at < COUNT_OF(order); at++)
 		if (order[at] & own)
 			add_group(&shell->keymap, order[at], &text);

@@ -149,8 +149,8 @@ layout_unshelve_pager(struct layout *layout, size_t depth)
 		layout_set_pager(layout, NULL);
 }
 
-static int
-count_places(const struct layout *layout)
+int
+layout_count_places(const struct layout *layout)
 {
 	int count = 0;
 
@@ -175,11 +175,22 @@ usual_lines(struct pane *pane, int room, int screen_height)
 	return CLAMP(wanted, 1, share);
 }
 
+/* The most that the points may have, so that a view in use gets the lines that it asks for. */
+static int
+lines_to_spare(const struct layout *layout, int room)
+{
+	struct pane *view = layout_pane(layout, SLOT_VIEWS);
+
+	if (layout->focus != SLOT_VIEWS || !view || !view->type->wanted_height)
+		return room;
+	return MAX(room - view->type->wanted_height(view), 1);
+}
+
 /* Returns whether any pane's height changed. */
 static bool
 share_lines(struct layout *layout, int screen_height)
 {
-	int left = count_places(layout), top = layout->top;
+	int left = layout_count_places(layout), top = layout->top;
 	bool alone = layout->maximised || layout->bottom - top < left * (1 + LEAST_LINES);
 	bool changed = false;
 
@@ -195,6 +206,8 @@ share_lines(struct layout *layout, int screen_height)
 		if (!alone && --left > 0) {
 			int usual = usual_lines(pane, room, screen_height);
 
+			if (slot == SLOT_POINTS)
+				usual = MIN(usual, lines_to_spare(layout, room));
 			lines = CLAMP(usual + place->extra, 1, room - left);
 			place->extra = place->extra ? lines - usual : 0;
 		}

@@ -33,6 +33,9 @@ void layout_free(struct layout *layout);
 struct pane *layout_pane(const struct layout *layout, enum slot slot);
 struct pane *layout_focused(const struct layout *layout);
 
+/* How many slots have a pane. */
+int layout_count_places(const struct layout *layout);
+
 /* Gives the focus to the pane of this type. Returns false if the trace has none. */
 bool layout_show(struct layout *layout, const struct pane_type *type);
 

@@ -108,7 +108,8 @@ struct pane_type {
 	/* Asks for results and catches up with the state. Must be quick when nothing has changed.
 	 */
 	void (*update)(struct pane *pane);
-	/* The lines that would show everything; it may get fewer. Without it, all it can get. */
+	/* The lines that would show everything; it may get fewer. Without it, all it can get.
+	 * A view has what is left, and with the focus takes up to this many from the points. */
 	int (*wanted_height)(struct pane *pane);
 	/* What follows the name, such as "worst first", and what goes at the right of the rule. */
 	void (*title)(struct pane *pane, struct buffer *left, struct buffer *right);

@@ -3,14 +3,15 @@
 # shellcheck source=tests/screen/lib.sh
 . "$SOURCE/tests/screen/lib.sh"
 
-start 160x200 "$SAMPLE"
+start 160x250 "$SAMPLE"
 keys '?'
+expect_line 3 'Where to start'
 sed -n 's/^ACTION([A-Z_]*, "\([^"]*\)", [^"]*"\([^"]*\)".*/\1 \2/p' "$SOURCE/src/ui/actions.def" >actions
 expect_equal "$(wc -l <actions)" "$(grep -c '^ACTION' "$SOURCE/src/ui/actions.def")"
 sed -n '/^\.Sh KEYS/,/^\.Sh COMMANDS/s/^\.It //p' "$SOURCE/man/trawl.1" | sed 's/\\&//g; s/\\ //g; s/$/ /' >items
 set -f
 while read -r name bound; do
-	expect " :$name "
+	expect " :$name( |\$)"
 	grep -F "Ic :$name " items >item || fail "the manual lacks :$name"
 	for key in $(printf '%s\n' "$bound" | tr -d '<>'); do
 		grep -Fq "Ic $key " item || fail "the manual lacks the key $key of :$name"

@@ -4,7 +4,7 @@
 . "$SOURCE/tests/screen/lib.sh"
 
 start 100x30 "$SAMPLE"
-expect '^>! +151 ms +spawn delay 2.00 s .* a queue  behind tasks from faults.rs:86'
+expect '^>! +151 ms +spawn delay 2.00 s .* queued behind tasks from faults.rs:86'
 expect ' 150 ms +long poll +1.50 s +w0 +faults::read_prices_contended  blocked in Mutex::lock'
 expect ' 120 ms +long poll +0.50 s +w1 +faults::write_invoice_blocking  blocked in clock_nanosleep'
 
@@ -14,21 +14,21 @@ keys gg
 
 # An incident opens into its points, and closes from any of them. The tree is left alone.
 keys l
-expect '▾ a queue'
+expect '▾ queued behind'
 reject ' 150 ms +long poll'
 keys lj
 expect '^> +151 ms +spawn delay .* task [0-9]+ \(faults.rs:86\)'
 keys h
-expect '^>! .*▸ a queue'
+expect '^>! .*▸ queued behind'
 keys zo
-expect '▾ a queue'
+expect '▾ queued behind'
 keys zc
 expect ' 150 ms +long poll'
 keys 'fstalls<Enter>'
-reject 'a queue'
+reject 'queued behind'
 expect 'stalls · worst first · the worst 500'
 keys 'fincidents<Enter>'
-expect 'alarms · worst first'
+expect '4 incidents, 1 leak · worst first'
 
 # Going to a point shows its stack in the metric that has one, and leaves the list alone.
 keys '/invoice<Enter><Enter>'
@@ -77,6 +77,15 @@ keys G
 expect ' 500/1,?[0-9]{3} '
 quit
 
+# A small screen keeps the cause, and the caller of a helper that many share.
+start 80x24 "$SAMPLE"
+expect_line 23 '^ Task [0-9]+ \(faults.rs:86\) waited .* behind [0-9]+ polls\.$'
+expect '90.0 ms .*compute_for  on CPU under faults::rank_products'
+expect_line '$' 'gt view  K details'
+resize 160x24
+expect_line 23 'polls\. .* lost, with'
+quit
+
 # Each of the Node service's faults is one row, and the same services without faults raise no alarm.
 start 100x50 "$SOURCE/samples/node-faults.log.gz"
 expect '^>! +421 ms +long task .* exportCatalogue'
@@ -87,7 +96,7 @@ expect 'deopt loop .* applyCampaign'
 expect 'deprecated .* reprice'
 quit
 start 100x50 "$SOURCE/samples/threads-faults.txt.gz"
-expect '3 alarms'
+expect '3 incidents · '
 expect '^>! .* lock wait .* post_deposit'
 expect '^ ! .* long wait .* query_balance'
 expect '^ ! .* sleep .* retry_backoff'

@@ -61,3 +61,13 @@ keys '/query<Enter><Enter>gb'
 expect 'query from .* vs typical'
 expect 'spans, per span'
 quit
+
+# On a small screen the points make way for the list under the histogram, until they are wanted.
+start 80x24 "$SAMPLE"
+show_view Spans
+keys '<Enter>'
+expect_line 17 '^>'
+expect_line 21 'route='
+keys '<S-Tab>'
+expect '90.0 ms +long poll'
+quit

@@ -83,6 +83,14 @@ run explain "$SAMPLE" --kind long-poll --nth 3
 expect_match out '^what +Task .* held w1 for 90.0 ms'
 expect_match out '^ +--range .* --worker w1'
 
+# With no kind, the numbers are the report's, though many delays are longer than these polls.
+for pair in 2:30 3:23 4:26; do
+	run explain "$SAMPLE" --nth "${pair%:*}"
+	expect_match out "^what +Task .*faults.rs:${pair#*:}"
+done
+run explain "$SAMPLE" --nth 100000
+expect_match err 'past the last incident'
+
 run explain "$SAMPLE" --kind long-poll --nth 100000
 expect_match err 'past the last point'
 run explain "$SOURCE/samples/go-cpu.pb.gz"

@@ -187,7 +187,7 @@ TEST(with_a_worker_free_a_later_queue_is_no_backlog)
 {
 	expect_incidents(new_standstill(3),
 			 "!250000 x1 3 Db::query  blocked in socket (2 workers)\n"
-			 "3000 x1 3 a queue  behind tasks from main.rs:7\n");
+			 "3000 x1 3 queued behind tasks from main.rs:7\n");
 }
 
 TEST(going_to_an_incident_selects_the_workers_that_it_held)

@@ -45,13 +45,19 @@ report tokio-faults.bin.gz --limit 1
 expect_json '.incidents | length' 1
 expect_match page '4 incidents.*3 more; --limit 0'
 
+# A pipe cannot be read twice.
+run report - <"$SAMPLE"
+expect_match out '\$ trawl FILE --range'
+expect_no_match out 'trawl - '
+expect_match out 'came through a pipe'
+
 report node-faults.log.gz
 expect_json '[.optimisation[].kind] | sort' '["deopt-loop","deprecated-map","megamorphic"]'
 expect_incident '.function.name == "exportCatalogue"' '["on-cpu",420]'
 expect_incident '.kind == "gc-pause"' '["gc",78]'
-expect_match page 'applyCampaign \(faults.js:22\) 5 times'
-expect_match page 'shippingWeight \(faults.js:14\) LoadIC of grams'
-expect_match page 'reprice \(faults.js:42\) price'
+expect_match page 'applyCampaign \(faults.js:22\), 5 times'
+expect_match page 'shippingWeight \(faults.js:14\), LoadIC of grams'
+expect_match page 'reprice \(faults.js:42\), price'
 
 report threads-faults.txt.gz
 expect_json '[.incidents[] | [.function.name, .cause]]' \

@@ -44,7 +44,10 @@ list_incidents(const struct point_request *request, struct points_listing *listi
 		incident_describe(&request->context, incident, &description);
 		array_push(&listing->list->rows,
 			   (struct point_row){ incident->lead, buffer_take(&description) });
-		listing->alarms += incident->is_alarm;
+		if (incident->lead.kind == &point_kinds[POINT_TASK_LEAK])
+			listing->leaks++;
+		else
+			listing->alarms += incident->is_alarm;
 	}
 }
 
@@ -235,6 +238,17 @@ wanted_height(struct pane *pane)
 	return (int) CLAMP(pane->list.count, 1, FIRST_LIMIT);
 }
 
+/* As the report counts them, which has leaks among its health checks. */
+static void
+add_alarms(const struct points_listing *listing, const char *dot, struct buffer *out)
+{
+	size_t start = out->size;
+
+	add_tally(out, start, listing->alarms, "incident");
+	add_tally(out, start, listing->leaks, "leak");
+	buffer_printf(out, "%s %s ", out->size > start ? "" : "no alarm", dot);
+}
+
 static void
 title(struct pane *pane, struct buffer *left, UNUSED struct buffer *right)
 {
@@ -250,9 +264,7 @@ title(struct pane *pane, struct buffer *left, UNUSED struct buffer *right)
 				      : point_kinds[self->choice.kind].name,
 			      dot);
 	else if (listing && listing->incidents)
-		buffer_printf(left, "%s alarm%s %s ",
-			      listing->alarms ? format_count((double) listing->alarms).text : "no",
-			      listing->alarms > 1 ? "s" : "", dot);
+		add_alarms(listing, dot, left);
 	buffer_add(left, by_time ? "in time order" : "worst first");
 	if (listing && listing->list->more)
 		buffer_printf(left, " %s the %s %s", dot, by_time ? "first" : "worst",

@@ -24,7 +24,7 @@ struct points_listing {
 	struct incident_list *incidents; /* One for each row of `list`, its lead; or NULL. */
 	struct origins *origins;
 	int kind_width, track_width;
-	size_t alarms;
+	size_t alarms, leaks; /* The first does not count the second. */
 };
 
 /* A row on the screen. */

@@ -79,9 +79,12 @@ time_of(const struct pane *pane, int64_t time)
 {
 	const struct trace *trace = pane->session->trace;
 
+	int64_t length = trace->end - trace->start;
+
 	return format_time(trace, pane->session->settings->time, time,
-			   trace->end - trace->start < SECOND ? 10 * MICROSECOND
-							      : 10 * MILLISECOND);
+			   length < 100 * MILLISECOND ? 10 * MICROSECOND
+			   : length < SECOND          ? MILLISECOND
+						      : 10 * MILLISECOND);
 }
 
 static struct figure
@@ -219,11 +222,17 @@ points_detail(struct pane *pane, struct buffer *out)
 
 	struct point_context context = points_context(pane);
 
-	if (group_under_cursor(pane)) {
-		incident_toll(&context, group_under_cursor(pane), out);
-		buffer_add(out, " ");
-	}
 	point_sentence(&context, point, out);
+	if (!group_under_cursor(pane))
+		return;
+
+	size_t size = out->size;
+
+	/* The cause comes first, and the toll only if there is room for all of it. */
+	buffer_add(out, " ");
+	incident_toll(&context, group_under_cursor(pane), out);
+	if (text_width(buffer_text(out)) >= pane->width)
+		buffer_truncate(out, size);
 }
 
 bool

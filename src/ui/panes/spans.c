@@ -6,6 +6,7 @@
 #include "ui/recipe.h"
 
 enum {
+	LISTING_LINES = 9, /* The histogram with its captions, and five spans. */
 	PAGE_ROWS = 256,
 	NOTABLE_PARTS = 20, /* A state earns a column with one of so many parts of any span. */
 };
@@ -209,6 +210,12 @@ inherit(struct pane *pane, const struct pane *old)
 {
 	((struct spans *) pane)->order = ((const struct spans *) old)->order;
 	return false;
+}
+
+static int
+wanted_height(struct pane *pane)
+{
+	return ((const struct spans *) pane)->listing ? LISTING_LINES : 0;
 }
 
 static uint64_t
@@ -501,6 +508,7 @@ const struct pane_type spans_pane = {
 	.inherit = inherit,
 	.row_key = row_key,
 	.update = update,
+	.wanted_height = wanted_height,
 	.title = title,
 	.draw = draw_spans,
 	.act = act,
