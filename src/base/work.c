@@ -8,6 +8,12 @@
 enum {
 	DEFAULT_THREADS = 4,
 	MOST_THREADS = 64,
+	SPARE_STACK_SIZE = 32 << 10,
+};
+
+struct routine {
+	void *(*run)(void *);
+	void *context;
 };
 
 struct loop {
@@ -31,20 +37,40 @@ thread_limit(void)
 	return (size_t) MIN(CPU_COUNT(&allowed), DEFAULT_THREADS);
 }
 
+/* A signal's handler needs somewhere to run, should the thread's stack overflow. */
+static void *
+run_with_spare_stack(void *context)
+{
+	struct routine routine = *(struct routine *) context;
+	char spare[SPARE_STACK_SIZE];
+	stack_t before;
+
+	free(context);
+	sigaltstack(&(stack_t){ .ss_sp = spare, .ss_size = sizeof(spare) }, &before);
+	void *result = routine.run(routine.context);
+
+	sigaltstack(&before, NULL);
+	return result;
+}
+
 bool
 thread_start(pthread_t *thread, void *(*run)(void *), void *context)
 {
 	static const int faults[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT };
+	struct routine *routine = allocate(1, sizeof(*routine));
 	sigset_t blocked, before;
 
+	*routine = (struct routine){ run, context };
 	sigfillset(&blocked);
 	for (size_t i = 0; i < COUNT_OF(faults); i++)
 		sigdelset(&blocked, faults[i]);
 	pthread_sigmask(SIG_SETMASK, &blocked, &before);
 
-	bool started = pthread_create(thread, NULL, run, context) == 0;
+	bool started = pthread_create(thread, NULL, run_with_spare_stack, routine) == 0;
 
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	if (!started)
+		free(routine);
 	return started;
 }
 

@@ -10,6 +10,8 @@
 #include <unistd.h>
 
 enum {
+	ESC = 033,
+	MOST_FIELDS = 8, /* libtermkey 0.22 overruns an array at 17. */
 	PASTE_START = 200,
 	PASTE_END = 201,
 	WHEEL_UP = 4,
@@ -152,20 +154,81 @@ add_event(struct input *input, const TermKeyKey *event)
 	}
 }
 
-/* A lone Esc must be quick, but a longer start of a sequence is worth waiting for: its tail, taken
- * for keys, would run commands. */
+/* What follows Esc in the sequence of a key. */
+static bool
+is_introducer(char byte)
+{
+	return byte == '[' || byte == 'O';
+}
+
+static size_t
+bytes_held(const struct input *input)
+{
+	return termkey_get_buffer_size(input->decoder) -
+	       termkey_get_buffer_remaining(input->decoder);
+}
+
 static void
 decode(struct input *input, bool force)
 {
-	TermKey *decoder = input->decoder;
 	TermKeyKey event;
 
-	while ((force ? termkey_getkey_force : termkey_getkey)(decoder, &event) == TERMKEY_RES_KEY)
+	while ((force ? termkey_getkey_force : termkey_getkey)(input->decoder, &event) ==
+	       TERMKEY_RES_KEY)
 		add_event(input, &event);
-	size_t held = termkey_get_buffer_size(decoder) - termkey_get_buffer_remaining(decoder);
+	if (bytes_held(input) == 0)
+		input->fields = 0;
+}
 
-	input->deadline =
-		held == 0 || force ? 0 : clock_now() + (held > 1 ? 500 : 50) * MILLISECOND;
+static void
+drop_sequence(struct input *input)
+{
+	TermKeyKey event;
+
+	while (termkey_getkey_force(input->decoder, &event) == TERMKEY_RES_KEY)
+		;
+	input->fields = 0;
+}
+
+/* A byte at a time, so that libtermkey's small buffer holds only one sequence. */
+static void
+add_byte(struct input *input, char byte)
+{
+	if (input->fields > 0 && (unsigned char) byte < ' ') {
+		drop_sequence(input);
+	} else if (input->fields >= MOST_FIELDS ||
+		   (input->fields > 0 && termkey_get_buffer_remaining(input->decoder) == 1)) {
+		/* No key is so long. One that means nothing takes its place, to use up the rest. */
+		drop_sequence(input);
+		input->fields = termkey_push_bytes(input->decoder, "\033[?", 3) > 0;
+	}
+	if (input->fields > 0 ? byte == ';'
+			      : input->last == ESC && is_introducer(byte) && bytes_held(input) > 0)
+		input->fields++;
+	input->last = byte;
+	termkey_push_bytes(input->decoder, &byte, 1);
+	decode(input, termkey_get_buffer_remaining(input->decoder) == 0);
+}
+
+/* Whether these are the rest of a key whose Esc came too early to be waited for. No binding starts
+ * so, and keys that are typed come one by one. */
+static bool
+is_late_tail(const struct input *input, const char *bytes, size_t size)
+{
+	return input->last == ESC && bytes_held(input) == 0 && size > 1 &&
+	       is_introducer(bytes[0]) && bytes[1] >= '0' && bytes[1] <= 'Z';
+}
+
+/* A lone Esc must be quick. The rest of a sequence is awaited however long the link stalls, since
+ * it would run commands if it were taken for keys. */
+static int64_t
+choose_deadline(const struct input *input)
+{
+	size_t held = bytes_held(input);
+
+	if (held == 0 || input->fields > 0)
+		return 0;
+	return clock_now() + (held == 1 && input->last == ESC ? 50 : 500) * MILLISECOND;
 }
 
 bool
@@ -176,19 +239,21 @@ input_read(struct input *input, int fd)
 
 	if (size <= 0)
 		return size < 0 && (errno == EINTR || errno == EAGAIN);
-	/* A byte at a time, so that libtermkey's small buffer holds only one sequence. */
-	for (ssize_t at = 0; at < size; at++) {
-		termkey_push_bytes(input->decoder, bytes + at, 1);
-		decode(input, termkey_get_buffer_remaining(input->decoder) == 0);
-	}
+	if (is_late_tail(input, bytes, (size_t) size))
+		add_byte(input, ESC);
+	for (ssize_t at = 0; at < size; at++)
+		add_byte(input, bytes[at]);
+	input->deadline = choose_deadline(input);
 	return true;
 }
 
 void
 input_expire(struct input *input)
 {
-	if (input->deadline && clock_now() >= input->deadline)
+	if (input->deadline && clock_now() >= input->deadline) {
 		decode(input, true);
+		input->deadline = 0;
+	}
 }
 
 bool

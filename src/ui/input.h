@@ -27,7 +27,9 @@ struct input {
 	ARRAY(struct key) keys; /* Those from `next` on have yet to be taken. */
 	size_t next;
 	struct TermKey *decoder;
-	int64_t deadline; /* When to stop waiting for the rest of a sequence; 0 if none is begun. */
+	int64_t deadline; /* When to take the bytes so far for keys; 0 for never. */
+	int fields;       /* Of the escape sequence that is begun, or 0. */
+	char last;        /* The latest byte. */
 	bool pasting;
 };
 

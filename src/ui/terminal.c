@@ -72,8 +72,9 @@ handle(int number, void (*handler)(int))
 static void
 handle_signals(void)
 {
-	static const int fatal[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGABRT, SIGSEGV, SIGBUS,
-				     SIGFPE, SIGILL, SIGXCPU, SIGALRM, SIGUSR1, SIGUSR2 };
+	static const int fatal[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGABRT,
+				     SIGSEGV, SIGBUS,  SIGFPE,  SIGILL,  SIGXCPU,
+				     SIGALRM, SIGUSR1, SIGUSR2, SIGTRAP, SIGSYS };
 
 	sigaltstack(&(stack_t){ .ss_sp = rescue.stack, .ss_size = sizeof(rescue.stack) }, NULL);
 	for (size_t at = 0; at < COUNT_OF(fatal); at++)

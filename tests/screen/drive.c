@@ -12,6 +12,7 @@
  *	wait		until trawl has settled: the first order, usually
  *	keys KEYS	types keys in vi's notation, such as 3j<C-w>o<Enter>, then waits
  *	send KEYS	types them without waiting; <1b> is a byte in hexadecimal
+ *	read		waits until the command has read all that was typed
  *	see TEXT	waits until the text is on the screen
  *	end		waits until the command exits or stops
  *	resize COLSxROWS, signal NUMBER, resume, hangup
@@ -179,6 +180,18 @@ await_text(struct driver *driver, const char *text)
 	return copy_string("seen");
 }
 
+/* The kernel has no event for this. Polling the terminal makes it take in what was written. */
+static char *
+await_reading(struct driver *driver)
+{
+	for (int waited = 0; waited < TIMEOUT_MILLISECONDS; waited++) {
+		if (poll(&(struct pollfd){ driver->slave, POLLIN, 0 }, 1, 0) == 0)
+			return copy_string("seen");
+		poll(NULL, 0, 1);
+	}
+	return copy_string("timeout");
+}
+
 /* Adds the key named between angle brackets. Returns false if there is no such name. */
 static bool
 add_named(struct buffer *out, const char *name)
@@ -250,6 +263,8 @@ obey(struct driver *driver, const char *order, const char *argument)
 		return await_settled(driver);
 	if (strcmp(order, "see") == 0)
 		return await_text(driver, argument);
+	if (strcmp(order, "read") == 0)
+		return await_reading(driver);
 	if (strcmp(order, "end") == 0 || (driver->ended && strcmp(order, "resume") != 0))
 		return await_end(driver);
 	driver->mark = driver->bytes.size;

@@ -1,5 +1,9 @@
 # To add a script that sources tests/screen/lib.sh:   SHELL_TESTS += tests/screen/NAME.sh
 check_PROGRAMS += tests/screen/drive
+check_PROGRAMS += tests/screen/overflow
+tests_screen_overflow_SOURCES = tests/screen/overflow.c src/ui/terminal.c src/ui/terminfo.c
+tests_screen_overflow_SOURCES += src/ui/theme.c
+tests_screen_overflow_LDADD = $(CORE) $(TERMINAL_LIBS)
 check_PROGRAMS += tests/screen/plant
 tests_screen_plant_SOURCES = tests/screen/plant.c tests/bench/dial9_wire.c
 tests_screen_plant_LDADD = $(CORE)
@@ -18,6 +22,7 @@ SHELL_TESTS += tests/screen/labels_test.sh
 SHELL_TESTS += tests/screen/settings_file_test.sh
 SHELL_TESTS += tests/screen/shell_test.sh
 SHELL_TESTS += tests/screen/terminal_test.sh
+SHELL_TESTS += tests/screen/tmux_test.sh
 SHELL_TESTS += tests/screen/isolates_test.sh
 SHELL_TESTS += tests/screen/waits_test.sh
 SHELL_TESTS += tests/screen/tasks_test.sh

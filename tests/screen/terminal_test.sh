@@ -42,21 +42,70 @@ keys 'q:'
 order send '<1b>'
 order see '? help'
 expect_answer seen
+
+# That Esc has been given up on, but it was the start of a click, whose M would fold the tree.
+keys '[<lt>0;30;20M'
+expect '^━\[Tree'
+# A click is one key wherever it is split, and so is a sequence too long for any key.
+for split in '[ <lt>0;30;5M' '[<lt> 0;30;5M' '[<lt>0;3 0;5M' '[<lt>0;30;5 M'; do
+	keys '<1b>[<lt>0;30;20M'
+	order send "<1b>${split% *}"
+	order read
+	keys "${split#* }"
+	expect '^━ Workers'
+done
+cp screen before
+for long in "$(printf '%0400d' 1)" "$(seq -s ';' 200)"; do
+	keys "<1b>[${long}q"
+	cmp -s screen before || fail 'the screen changed'
+done
+
+# Keys that terminals send in more than one way.
+keys ':b<1b>OHa<1b>OFc<1b>[1~1<1b>[4~xy<7f><08>é'
+expect_line '$' '^:1abcé$'
+keys '<C-u>set time=utc<0a>'
+expect_line '$' 'time=utc'
 quit
 
-for signal in 1 2 15; do
+# shellcheck disable=SC3045
+ulimit -c 0
+for signal in 1 2 3 6 11 15; do
 	start 80x24 "$SAMPLE"
 	keys ':set mouse<Enter>'
 	order signal $signal
 	expect_answer "signal $signal restored"
 done
-start 80x24 "$SAMPLE"
-order hangup
-expect_answer 'exit 0'
+for thread in main other; do
+	launch 80x24 "$BUILD/tests/screen/overflow" $thread
+	order end
+	expect_answer 'signal 11 restored'
+	expect_match bytes '\[\?1000h'
+done
 
-# Quitting works while the trace is still to come.
+# A dropped link ends it, though no SIGHUP comes: when idle, with queries pending, and following.
+hang_up() {
+	order hangup
+	expect_answer 'exit 0'
+}
+start 80x24 "$SAMPLE"
+hang_up
+start 80x24 "$SAMPLE"
+order send ':view flame<Enter>:filter a<Enter>:view tasks<Enter>'
+hang_up
+mkdir live
+launch 80x24 "$TRAWL" --follow live
+order see 'Waiting for a trace'
+hang_up
+cp "$SAMPLE" live
+start 80x24 --follow live
+hang_up
+
+# That, and quitting, work while the trace is still to come.
 mkfifo stalled
 exec 9<>stalled
+launch 80x24 "$TRAWL" -
+order see 'Loading standard input'
+hang_up
 for key in q '<C-c>'; do
 	launch 80x24 "$TRAWL" -
 	order see 'Loading standard input'
@@ -132,6 +181,27 @@ quit
 
 start_with LC_ALL=xx_XX.UTF-8
 expect '─'
+start_with -uLC_ALL LANG=C.UTF-8 LC_TIME=xx_XX
+expect '─'
+start_with LINES=10 COLUMNS=30
+expect_line 24 '\? help'
+for terminal in xterm screen linux; do
+	start_with TERM=$terminal
+	expect_match bytes '[[;]3[1-6][;m]'
+	expect_no_match bytes '38;5;'
+done
+start_with TERM=vt100
+expect_no_match bytes '[[;]3[0-8][;m]'
+for terminal in xterm tmux-256color unheard-of; do
+	start_with TERM=$terminal
+	resize 400x24
+	keys ':set mouse<Enter><1b>[<lt>0;300;5M<1b>[<lt>0;300;5m'
+	expect '^━ Workers'
+	quit
+done
+start 1x1 "$SAMPLE"
+resize 80x24
+expect 'Points of interest'
 start_with NO_COLOR=1
 expect_no_match bytes '[[;](3[0-8]|9[0-7])[;m]'
 start_with LC_ALL=C
