@@ -1,44 +1,9 @@
 /* The chosen function: when it ran, its callers above it and its callees below. */
-#include "analysis/butterfly.h"
+#include "ui/panes/butterfly.h"
 
-#include "analysis/activity.h"
-#include "analysis/function_search.h"
 #include "analysis/names.h"
-#include "analysis/timeline.h"
 #include "ui/panes/code_words.h"
-#include "ui/panes/function_view.h"
-#include "ui/panes/workers.h"
 #include "ui/recipe.h"
-
-#include <math.h>
-
-struct butterfly_view {
-	struct function_view base;
-	struct query activity, compilations;
-	struct butterfly butterfly;
-	struct function_hits hits;
-	struct wing_rows rows; /* Empty if there is no centre. */
-	function_id centre;
-	uint32_t bookmark;
-	int height;
-	struct map folds; /* Of the pane that it replaces, until they have been applied. */
-};
-
-static void *
-run_activity(const struct query_input *input, struct progress *progress, struct error *error)
-{
-	return function_activity(input->trace, input->basis, input->selection,
-				 *(const struct activity_request *) input->parameters, progress,
-				 error);
-}
-
-static size_t
-size_of_activity(const void *activity)
-{
-	return (size_t) ((const struct activity *) activity)->request.cells * sizeof(double);
-}
-
-static const struct query_type activity_query = { run_activity, free, size_of_activity };
 
 static struct butterfly_view *
 view_of(struct pane *pane)
@@ -104,52 +69,10 @@ find_centre(struct butterfly_view *view)
 	}
 }
 
-/* NULL for a profile without time. */
-static const struct workers *
-timeline_of(const struct session *session)
-{
-	return (const struct workers *) session->timeline;
-}
-
-static void
-ask_activity(struct butterfly_view *view)
-{
-	const struct session *session = view->base.pane.session;
-	const struct selection *selection = &session->state.selection;
-	struct activity_request request = { session->state.window, timeline_of(session)->cells,
-					    view->centre };
-
-	view->activity.background = view->compilations.background = true;
-	if (trace_role_type(session->trace, ROLE_CODE))
-		ask_compilations(&view->base.pane, &view->compilations, view->centre);
-	pane_ask(&view->base.pane, &view->activity,
-		 &(struct question){
-			 .type = &activity_query,
-			 .key = selection_hash(selection, SELECTION_ALL & ~SELECTION_RANGE),
-			 .selection = selection,
-			 .parameters = &request,
-			 .parameters_size = sizeof(request),
-			 .basis = &view->base.calls,
-		 });
-}
-
-static bool
-has_strip(const struct pane *pane)
-{
-	return timeline_of(pane->session) && pane->height > 3;
-}
-
-static bool
-has_code_marks(const struct pane *pane)
-{
-	return has_strip(pane) && pane->height > 4 &&
-	       trace_role_type(pane->session->trace, ROLE_CODE);
-}
-
 static bool
 has_headings(const struct pane *pane)
 {
-	return pane->height > 4 + has_strip(pane) + has_code_marks(pane);
+	return pane->height > 4 + activity_height(pane);
 }
 
 static bool
@@ -178,7 +101,7 @@ update(struct pane *pane)
 	struct butterfly_view *view = view_of(pane);
 	bool changed = view_ask(&view->base);
 
-	pane->list.header = has_strip(pane) + has_code_marks(pane) + has_headings(pane);
+	pane->list.header = activity_height(pane) + has_headings(pane);
 	list_fit(&pane->list, pane->height);
 	if (pane_follow(pane) || changed)
 		find_centre(view);
@@ -188,7 +111,7 @@ update(struct pane *pane)
 	if (!pane_pending(pane, false))
 		map_free(&view->folds);
 	pane_choose(pane, view->centre);
-	if (view->centre && has_strip(pane) && view->base.calls.result && !view->base.calls.pending)
+	if (view->centre && activity_height(pane) > 0 && view->base.calls.result && !view->base.calls.pending)
 		ask_activity(view);
 }
 
@@ -199,73 +122,6 @@ free_view(struct pane *pane)
 	array_free(&view_of(pane)->rows);
 	map_free(&view_of(pane)->folds);
 	function_hits_free(&view_of(pane)->hits);
-}
-
-static void
-draw_mark(const struct butterfly_view *view, const struct canvas *canvas, int64_t time,
-	  unsigned style, char letter)
-{
-	struct activity_request request =
-		((const struct activity *) view->activity.result)->request;
-	int cell = window_locate(request.window, request.cells, time);
-
-	if (cell >= 0 && cell < request.cells)
-		canvas_printf(canvas, timeline_of(view->base.pane.session)->gutter + cell, 1, style,
-			      "%c", letter);
-}
-
-/* Each compilation by its tier's initial, and each deopt. Where they share a cell, a deopt that is
- * a fault comes out on top. */
-static void
-draw_code_marks(const struct butterfly_view *view, const struct canvas *canvas)
-{
-	const struct trace *trace = view->base.pane.session->trace;
-	const struct table *codes = &trace_role_type(trace, ROLE_CODE)->rows;
-	const struct event_type *deopts = trace_role_type(trace, ROLE_DEOPT);
-	const struct compilations *compilations = view->compilations.result;
-
-	canvas_text(canvas, 1, 1, timeline_of(view->base.pane.session)->gutter - 2, STYLE_FAINT,
-		    "code");
-	if (!compilations || compilations->function != view->centre || !view->activity.result)
-		return;
-	array_each (row, &compilations->deopts)
-		draw_mark(view, canvas, table_get(&deopts->rows, EVENT_TIME, *row), STYLE_FAINT,
-			  'd');
-	array_each (row, &compilations->rows)
-		draw_mark(view, canvas, table_get(codes, EVENT_TIME, row->code), STYLE_ACCENT,
-			  *event_string(trace, codes, CODE_TIER, row->code));
-	array_each (row, &compilations->deopts)
-		if (table_get(&deopts->rows, DEOPT_ROUTINE, *row) <= 0)
-			draw_mark(view, canvas, table_get(&deopts->rows, EVENT_TIME, *row),
-				  STYLE_ALERT, 'D');
-}
-
-/* When the centre ran, under the timeline's own cells. What the selection leaves out is faint. */
-static void
-draw_strip(const struct butterfly_view *view, const struct canvas *canvas)
-{
-	const struct session *session = view->base.pane.session;
-	const struct activity *activity = view->activity.result;
-	struct range selected = session->state.selection.range;
-	int x = timeline_of(session)->gutter;
-
-	canvas_text(canvas, 1, 0, x - 2, STYLE_FAINT,
-		    view->butterfly.profile->is_diff ? "after" : "ran");
-	if (!activity || activity->request.function != view->centre)
-		return;
-	for (int cell = 0; cell < activity->request.cells; cell++) {
-		struct range time =
-			window_cell(activity->request.window, activity->request.cells, cell);
-		bool inside = time.end > selected.start && time.start <= selected.end;
-		double weight = activity->cells[cell];
-
-		if (weight > 0)
-			canvas_fill(canvas, x + cell, 0, 1, inside ? STYLE_BUSY : STYLE_FAINT,
-				    GLYPH_LEVEL - 1 +
-					    (int) ceil(weight / activity->peak * GLYPH_LEVELS));
-		else
-			canvas_fill(canvas, x + cell, 0, 1, STYLE_FAINT, GLYPH_DOT);
-	}
 }
 
 static enum glyph
@@ -316,10 +172,7 @@ draw(struct pane *pane, const struct canvas *canvas)
 	}
 	widths = figure_widths(view->butterfly.profile);
 	steps = cursor_node(pane)->indent / step;
-	if (has_strip(pane))
-		draw_strip(view, canvas);
-	if (has_code_marks(pane))
-		draw_code_marks(view, canvas);
+	draw_activity(view, canvas);
 	if (has_headings(pane)) {
 		int y = pane->list.header - 1;
 		int x = draw_figure_heading(canvas, 1, y, widths, "total");

@@ -52,6 +52,9 @@ const struct event *cursor_event(const struct events *self);
 const struct event_group *cursor_group(const struct events *self);
 const struct event *current_event(const struct session *session);
 
+/* events_queries.c. Asks for the list or the groups. Returns whether what is on show changed. */
+bool ask_events(struct events *self);
+
 /* events_columns.c. Plan whenever the result changes, and fit before drawing. */
 void plan_columns(struct events *self);
 void fit_columns(struct events *self, int room);
