@@ -145,7 +145,7 @@ compare_causes(const void *first, const void *second)
 }
 
 /* Stalls must overlap, but a burst of delays has lulls. Those are measured from its worst, or
- * steady load would be one burst without end. */
+ * steady load would be one episode without end. */
 static bool
 continues(const struct episode *episode, const struct member *member, int64_t gap)
 {

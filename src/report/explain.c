@@ -5,7 +5,7 @@
 #include "analysis/incidents.h"
 #include "analysis/names.h"
 #include "base/text.h"
-#include "io/json_writer.h"
+#include "report/json_facts.h"
 #include "report/link.h"
 
 #include <inttypes.h>
@@ -51,32 +51,15 @@ print_text(const struct report *report, const struct point *point,
 }
 
 static void
-write_frame(struct json *json, const struct trace *trace, const char *key, frame_id id)
-{
-	const struct frame *frame = &trace->stacks.frames.items[id];
-
-	json_string(json, key);
-	if (!id) {
-		json_null(json);
-		return;
-	}
-	json_open_object(json);
-	json_put_text(json, "function", frame_name(trace, id));
-	json_put_text(json, "file", frame->file ? trace_text(trace, frame->file) : NULL);
-	json_put_integer(json, "line", frame->line ? (int64_t) frame->line : NONE);
-	json_close_object(json);
-}
-
-static void
 write_cause(struct json *json, const struct trace *trace, const struct cause *cause)
 {
 	json_string(json, "cause");
 	json_open_object(json);
 	json_put_text(json, "class", cause_class_name(cause->class));
-	write_frame(json, trace, "own", cause->own);
-	write_frame(json, trace, "call", cause->call);
-	write_frame(json, trace, "caller", cause->caller);
-	write_frame(json, trace, "kernel", cause->kernel);
+	put_frame(json, "own", "function", trace, cause->own);
+	put_frame(json, "call", "function", trace, cause->call);
+	put_frame(json, "caller", "function", trace, cause->caller);
+	put_frame(json, "kernel", "function", trace, cause->kernel);
 	json_put_text(json, "site", cause->site ? trace_text(trace, cause->site) : NULL);
 	json_close_object(json);
 }

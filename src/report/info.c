@@ -3,7 +3,7 @@
 #include "report/command.h"
 
 #include "analysis/labels.h"
-#include "io/json_writer.h"
+#include "report/json_facts.h"
 
 enum {
 	VALUES_NAMED = 8,
@@ -173,11 +173,7 @@ write_json(const struct report *report, const struct summary *summary)
 	struct json *json = json_begin(report->output.stream, JSON_INDENTED);
 
 	json_open_object(json);
-	json_put_text(json, "format", trace->format);
-	json_string(json, "complete");
-	json_boolean(json, trace->integrity == TRACE_WHOLE);
-	json_put_integer(json, "start_unix_ns", trace_wall_time(trace, trace->start));
-	json_put_integer(json, "duration_ns", trace_duration(trace));
+	put_trace_facts(json, trace);
 	put_texts(json, "files", trace->files.items, trace->files.count);
 	json_put_integer(json, "skipped_files", (int64_t) trace->skipped_files);
 	put_texts(json, "notices", trace->notices.items, trace->notices.count);

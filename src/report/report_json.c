@@ -2,7 +2,7 @@
 #include "report/report_page.h"
 
 #include "analysis/names.h"
-#include "io/json_writer.h"
+#include "report/json_facts.h"
 
 static const char *const verdict_names[] = {
 	[VERDICT_WARNING] = "warning",
@@ -38,23 +38,6 @@ open_list(struct json *json, const char *key)
 }
 
 static void
-put_frame(struct json *json, const char *key, const struct trace *trace, frame_id id)
-{
-	const struct frame *frame = &trace->stacks.frames.items[id];
-
-	json_string(json, key);
-	if (!id) {
-		json_null(json);
-		return;
-	}
-	json_open_object(json);
-	json_put_text(json, "name", frame_name(trace, id));
-	json_put_text(json, "file", text_or_null(trace, frame->file));
-	json_put_integer(json, "line", frame->line ? (int64_t) frame->line : NONE);
-	json_close_object(json);
-}
-
-static void
 put_explanation(struct json *json, const struct page *page, const struct point *point)
 {
 	const struct trace *trace = page->context.trace;
@@ -63,10 +46,10 @@ put_explanation(struct json *json, const struct page *page, const struct point *
 
 	json_put_text(json, "cause", cause_class_name(cause->class));
 	json_put_text(json, "site", text_or_null(trace, cause->site));
-	put_frame(json, "function", trace, cause->own);
-	put_frame(json, "call", trace, cause->call);
-	put_frame(json, "caller", trace, cause->caller);
-	put_frame(json, "kernel", trace, cause->kernel);
+	put_frame(json, "function", "name", trace, cause->own);
+	put_frame(json, "call", "name", trace, cause->call);
+	put_frame(json, "caller", "name", trace, cause->caller);
+	put_frame(json, "kernel", "name", trace, cause->kernel);
 	open_list(json, "claims");
 	array_each (claim, &explanation.claims) {
 		json_open_object(json);
@@ -167,11 +150,7 @@ write_page_json(const struct page *page)
 
 	page_summary(page, &summary);
 	json_open_object(json);
-	json_put_text(json, "format", trace->format);
-	json_string(json, "complete");
-	json_boolean(json, trace->integrity == TRACE_WHOLE);
-	json_put_integer(json, "start_unix_ns", trace_wall_time(trace, trace->start));
-	json_put_integer(json, "duration_ns", trace_duration(trace));
+	put_trace_facts(json, trace);
 	json_put_text(json, "verdict",
 		      verdict_names[page_troubles(page) > 0 ? VERDICT_WARNING
 				    : page->blindness       ? VERDICT_UNKNOWN

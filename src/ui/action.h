@@ -16,7 +16,6 @@ enum action_group {
 	GROUP_TIMELINE = 1 << 5,
 	GROUP_TREE = 1 << 6,
 	GROUP_LIST = 1 << 7,
-	GROUP_END = 1 << 8,
 	GROUPS_EVERYWHERE = GROUP_TIMELINE - 1,
 };
 
