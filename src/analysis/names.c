@@ -202,6 +202,10 @@ dotted_tail(const char *name)
 		if (part.size > 0) {
 			if (at == name || !is_filler(part))
 				push(&tail, part);
+			else if (starts_with(at, "func") && tail.function.size > 0 &&
+				 at == tail.function.text + tail.function.size + 1)
+				tail.function.size +=
+					1 + part.size; /* Or it looks like recursion. */
 			at += part.size;
 		} else if (*at == '/' && !isdigit((unsigned char) at[1])) {
 			tail = (struct tail){ 0 };

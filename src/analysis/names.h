@@ -7,7 +7,8 @@
 
 /* Appends the function and its type or module, without the rest of the path, generics, arguments
  * or closures: "<a::B<T> as c::D>::f::{{closure}}" is "B::f" and "__GI___socket" is "socket".
- * A name of no known shape is kept. The result is still trace text: show it through text.h. */
+ * Go's closures keep their number, and a name of no known shape is kept. The result is still trace
+ * text: show it through text.h. */
 void short_name(struct buffer *out, const char *name);
 
 /* Part of a longer text. */

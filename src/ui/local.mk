@@ -90,6 +90,7 @@ trawl_SOURCES += src/ui/transforms.h
 trawl_SOURCES += src/ui/panes/points.c
 trawl_SOURCES += src/ui/panes/points.h
 trawl_SOURCES += src/ui/panes/points_lines.c
+trawl_SOURCES += src/ui/panes/points_query.c
 trawl_SOURCES += src/ui/panes/points_rows.c
 trawl_SOURCES += src/ui/panes/butterfly.c
 trawl_SOURCES += src/ui/panes/butterfly.h

@@ -84,6 +84,8 @@ expect '90.0 ms .*compute_for  on CPU under faults::rank_products'
 expect_line '$' 'gt view  K details'
 resize 160x24
 expect_line 23 'polls\. .* lost, with'
+keys '4j<Enter>'
+expect '\[Tasks\]'
 quit
 
 # Each of the Node service's faults is one row, and the same services without faults raise no alarm.

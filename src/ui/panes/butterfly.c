@@ -111,7 +111,8 @@ update(struct pane *pane)
 	if (!pane_pending(pane, false))
 		map_free(&view->folds);
 	pane_choose(pane, view->centre);
-	if (view->centre && activity_height(pane) > 0 && view->base.calls.result && !view->base.calls.pending)
+	if (view->centre && activity_height(pane) > 0 && view->base.calls.result &&
+	    !view->base.calls.pending)
 		ask_activity(view);
 }
 

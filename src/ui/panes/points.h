@@ -55,6 +55,9 @@ const struct incident *points_incident(const struct pane *pane, size_t row);
 
 bool points_is_open(const struct pane *pane, size_t row);
 
+/* points_query.c. Its parameters are a struct points_choice, and its result a listing. */
+extern const struct query_type points_query;
+
 /* points_lines.c */
 enum reaction points_open_or_close(struct points *self, enum action action);
 void points_save(struct points *self, struct recipe *recipe);
