@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "arguments.h"
+#include "base/budget.h"
 #include "completion.h"
 #include "formats/load.h"
 #include "model/grouping.h"
@@ -69,6 +70,21 @@ choose_output(const struct arguments *arguments, const struct command *command)
 	return output;
 }
 
+/* An export to a file must be left to clear up after itself. */
+static void
+stop_command(void *context)
+{
+	const struct report *report = context;
+	struct error error;
+
+	report->progress->cancelled = true;
+	if (report->options.output)
+		return;
+	fail_over_budget(&error, report->request->max_memory);
+	print_notice("%s", error.message);
+	_exit(STATUS_FAILED);
+}
+
 static bool
 answer(const struct arguments *arguments, const struct command *command,
        const struct load_request *request, const struct trace *trace, struct error *error)
@@ -81,12 +97,14 @@ answer(const struct arguments *arguments, const struct command *command,
 		.settings = &arguments->selection.settings,
 		.options = arguments->options,
 		.output = choose_output(arguments, command),
+		.progress = &(struct progress){ 0 },
 	};
 
 	if (!selection_from_options(trace, &arguments->selection, &selection, error))
 		return false;
 	selection.idle |= (command->flags & COMMAND_COUNTS_IDLE) != 0;
 
+	struct budget_guard *guard = budget_guard_start(request->max_memory, stop_command, &report);
 	struct trace *grouped =
 		selection.group ? trace_grouped(trace, label_key(trace, selection.group), NULL)
 				: NULL;
@@ -95,6 +113,8 @@ answer(const struct arguments *arguments, const struct command *command,
 
 	bool answered = command->run(&report, error);
 
+	if (budget_guard_finish(guard) && !answered)
+		fail_over_budget(error, request->max_memory);
 	trace_release(grouped);
 	selection_free(&selection);
 	return answered;
@@ -134,7 +154,8 @@ run(const struct arguments *arguments)
 		.time_style = arguments->selection.settings.time,
 		.symfs = arguments->symfs,
 		.skips_dwarf = arguments->selection.no_inline,
-		.max_memory = arguments->max_memory,
+		.max_memory = arguments->max_memory ? arguments->max_memory : budget_default(),
+		.has_default_memory = !arguments->max_memory,
 	};
 
 	array_each (mistake, &arguments->settings_file.mistakes)

@@ -1,10 +1,10 @@
 #include "analysis/source.h"
 
 #include "base/text.h"
+#include "io/regular.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -24,15 +24,6 @@ source_paths_add(struct source_paths *paths, const char *map, struct error *erro
 	return true;
 }
 
-/* Returns NULL, or why the file is not one to read. */
-static const char *
-judge_file(const struct stat *status)
-{
-	if (!S_ISREG(status->st_mode))
-		return "not a regular file";
-	return status->st_size > SOURCE_SIZE_LIMIT ? "larger than 16 MiB" : NULL;
-}
-
 /* Reads no more than the size that the file claims, since some under /proc never end. */
 static const char *
 read_open_file(struct buffer *text, int descriptor)
@@ -42,8 +33,8 @@ read_open_file(struct buffer *text, int descriptor)
 
 	if (fstat(descriptor, &status) != 0)
 		return strerror(errno);
-	if (judge_file(&status))
-		return judge_file(&status);
+	if (status.st_size > SOURCE_SIZE_LIMIT)
+		return "larger than 16 MiB";
 	for (size_t left = (size_t) status.st_size; left > 0;) {
 		ssize_t size = read(descriptor, block, MIN(left, sizeof(block)));
 
@@ -55,22 +46,18 @@ read_open_file(struct buffer *text, int descriptor)
 	return NULL;
 }
 
-/* Merely opening a device can act on it, so it looks first. */
-const char *
-read_regular_file(struct buffer *text, const char *path)
+bool
+read_regular_file(struct buffer *text, const char *path, struct error *error)
 {
-	struct stat status;
-	const char *problem = stat(path, &status) != 0 ? strerror(errno) : judge_file(&status);
-	int descriptor;
+	int descriptor = open_regular(path, error);
 
-	if (problem)
-		return problem;
-	descriptor = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
 	if (descriptor < 0)
-		return strerror(errno);
-	problem = read_open_file(text, descriptor);
+		return false;
+
+	const char *problem = read_open_file(text, descriptor);
+
 	close(descriptor);
-	return problem;
+	return !problem || fail(error, "%s", problem);
 }
 
 /* Tries `rest` under `directory`, or with "" as it is, unless the text has been found. */
@@ -78,19 +65,18 @@ static void
 try_path(struct source_text *source, const char *directory, const char *rest)
 {
 	bool joined = !*directory || !*rest || *rest == '/' || ends_with(directory, "/");
-	const char *problem;
+	struct error why;
 	char *path;
 
 	if (source->found)
 		return;
 	path = format_string("%s%s%s", directory, joined ? "" : "/", rest);
-	problem = read_regular_file(&source->text, path);
-	source->found = !problem;
+	source->found = read_regular_file(&source->text, path, &why);
 	if (source->found) {
 		source->path = path;
 		return;
 	}
-	array_push(&source->tried, format_string("%s: %s", path, problem));
+	array_push(&source->tried, format_string("%s: %s", path, why.message));
 	buffer_free(&source->text);
 	free(path);
 }

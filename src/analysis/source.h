@@ -21,8 +21,8 @@ struct source_paths {
  * stands for every path. */
 bool source_paths_add(struct source_paths *paths, const char *map, struct error *error);
 
-/* Appends a regular file within the limit. Returns NULL, or what went wrong. */
-const char *read_regular_file(struct buffer *text, const char *path);
+/* Appends a regular file within the limit. The error does not name it. */
+bool read_regular_file(struct buffer *text, const char *path, struct error *error);
 
 struct source_text {
 	bool found;

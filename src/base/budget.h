@@ -3,6 +3,8 @@
 #ifndef TRAWL_BASE_BUDGET_H
 #define TRAWL_BASE_BUDGET_H
 
+#include "base/error.h"
+
 #include <stdint.h>
 
 enum pressure {
@@ -11,10 +13,24 @@ enum pressure {
 	PRESSURE_FULL, /* Read nothing more. */
 };
 
-/* Half of what the machine, or the tightest cgroup around this process, has available. */
+/* Half of what the machine has available, or of what a cgroup or ulimit leaves this process. */
 uint64_t budget_default(void);
 
-/* Takes a few microseconds. */
-enum pressure budget_pressure(uint64_t limit);
+/* The same, with /proc and /sys taken from under `root`. */
+uint64_t budget_under(const char *root);
+
+/* As if `owed` more bytes were in use. Takes a few microseconds. */
+enum pressure budget_pressure(uint64_t limit, uint64_t owed);
+
+/* Watches over work on a loaded trace from another thread, which calls `exceeded` once if the
+ * process outgrows the limit. Work may always take a few megabytes, however little is left. */
+struct budget_guard *budget_guard_start(uint64_t limit, void (*exceeded)(void *context),
+					void *context);
+
+/* Says that the work did not fit, and what to do. Returns false. */
+bool fail_over_budget(struct error *error, uint64_t limit);
+
+/* Returns whether `exceeded` was called. */
+bool budget_guard_finish(struct budget_guard *guard);
 
 #endif

@@ -134,17 +134,22 @@ is_foreign(struct line line)
 	return line_starts(line, "{\"") || line_starts(line, "[{") || line_starts(line, "\"");
 }
 
-/* Without a semicolon in the file, only "name count" is sure enough. */
+/* Without a semicolon in the file, only "name count" is sure enough. A name may have several words,
+ * but a table or a log has numbers among them, and commas outside any brackets. */
 static bool
 is_lone_frame(struct line line)
 {
 	struct count count;
+	bool is_bracketed = false;
 
 	while (take_count(&line, &count))
 		;
-	for (const char *at = line.at; at < line.end; at++)
-		if (strchr(" \t,=\"", *at))
+	for (const char *at = line.at; at < line.end; at++) {
+		is_bracketed |= *at == '(' || *at == '<';
+		if (strchr(is_bracketed ? "\t=\"" : "\t=\",;", *at) ||
+		    (*at == ' ' && (is_digit(at[1]) || at[1] == ' ')))
 			return false;
+	}
 	return line.at < line.end && !is_digit(*line.at) && !line_ends(line, ":");
 }
 
@@ -253,6 +258,16 @@ add_count(struct folded *folded, uint32_t metric, stack_id stack, struct count c
 					  .fraction = count.billionths });
 }
 
+static bool
+is_too_deep(struct line line)
+{
+	size_t depth = 1;
+
+	while (line.at < line.end && depth <= STACK_DEPTH_LIMIT)
+		depth += *line.at++ == ';';
+	return depth > STACK_DEPTH_LIMIT;
+}
+
 /* Returns what is wrong with the line, or NULL. */
 static const char *
 read_entry(struct folded *folded, struct line line)
@@ -272,6 +287,8 @@ read_entry(struct folded *folded, struct line line)
 
 	uint64_t *stack = memo_slot(folded->stacks, hash_bytes(line.at, line_size(line)));
 
+	if (line_size(line) >= STACK_DEPTH_LIMIT && is_too_deep(line))
+		return "it has " TOO_DEEP;
 	if (!*stack)
 		*stack = parse_stack(folded, line);
 	add_count(folded, folded->samples, (stack_id) *stack, count);

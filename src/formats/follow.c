@@ -304,7 +304,7 @@ join_recent(struct follower *follower)
 static void
 heed_budget(struct follower *follower, const struct trace *trace)
 {
-	if (budget_pressure(follower->request.max_memory / 4 * 3) != PRESSURE_NONE)
+	if (budget_pressure(follower->request.max_memory / 4 * 3, 0) != PRESSURE_NONE)
 		follower->floor = trace->start + (trace->end - trace->start) / 4;
 }
 

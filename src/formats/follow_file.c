@@ -141,8 +141,8 @@ settle_piece(struct followed_file *followed, const struct following *following, 
 	if (end <= start || !(end = last_boundary(followed->format, descriptor, start, end)))
 		return false;
 
-	struct segment piece =
-		read_piece(followed, following, (struct stretch){ start, end }, READ_EVERYTHING);
+	struct segment piece = read_piece(followed, following, (struct stretch){ start, end, true },
+					  READ_EVERYTHING);
 
 	if (!piece.part || piece.hit_limit || piece.part->integrity != TRACE_WHOLE) {
 		segment_clear(&piece);
@@ -159,7 +159,7 @@ settle_piece(struct followed_file *followed, const struct following *following, 
 static void
 read_rest(struct followed_file *followed, const struct following *following)
 {
-	struct stretch rest = { followed->settled, followed->settled ? UINT64_MAX : 0 };
+	struct stretch rest = { followed->settled, followed->settled ? UINT64_MAX : 0, true };
 	struct segment piece = read_piece(followed, following, rest, READ_EVERYTHING);
 
 	if (!piece.part)

@@ -12,6 +12,10 @@ enum {
 	OPENING_SIZE = 256 << 10
 };
 
+/* The most frames that one record may spell out. Memory is checked only between records. */
+#define STACK_DEPTH_LIMIT 250000
+#define TOO_DEEP "more than 250,000 frames"
+
 /* How much of a segment is wanted. Formats without segments are always asked for everything. */
 enum extent {
 	READ_EVERYTHING,

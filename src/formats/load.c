@@ -56,12 +56,34 @@ may_be_trace(UNUSED struct loader *loader, const struct segment *segment)
 	return !segment->is_stranger || !segment->file->listed;
 }
 
+/* --range saves memory by leaving out files, or by sifting. */
+static void
+note_budget(struct loader *loader, const struct format *format, const char *kept)
+{
+	bool range_helps = loader->segments.count > 1 || (format && format->can_be_sifted);
+
+	part_note(loader->remarks, TRACE_PARTIAL,
+		  "only %s fitted in the memory budget of %s; use %s--max-memory", kept,
+		  format_bytes((double) loader->request.max_memory).text,
+		  !range_helps      ? ""
+		  : loader->excerpt ? "a shorter --range or "
+				    : "--range or ");
+}
+
+static void
+note_cut_short(struct loader *loader, const struct segment *segment)
+{
+	char *kept = format_string("the first %s of %s", segment->fitted.text,
+				   display_name(segment->path));
+
+	note_budget(loader, segment->format, kept);
+	free(kept);
+}
+
 /* An excerpt is read from the oldest file on, since times count from there. */
 static void
 read_excerpt(struct loader *loader)
 {
-	const struct format *format = NULL;
-
 	array_each (segment, &loader->segments)
 		segment_clear(segment);
 	array_each (segment, &loader->segments) {
@@ -71,17 +93,12 @@ read_excerpt(struct loader *loader)
 		segment->excerpt = loader->excerpt;
 		segment_read(segment, READ_EVERYTHING, &loader->request, loader->progress);
 		loader->hit_limit = segment->hit_limit;
-		format = segment->format;
+		if (segment->hit_limit)
+			note_cut_short(loader, segment);
 		if (segment->part)
 			excerpt_add(loader->excerpt, segment->part);
 	}
 	excerpt_close(loader->excerpt);
-	if (loader->hit_limit)
-		part_note(
-			loader->remarks, TRACE_PARTIAL,
-			"only the first part fitted in the memory budget of %s; use %s--max-memory",
-			format_bytes((double) loader->request.max_memory).text,
-			format && format->can_be_sifted ? "a shorter --range or " : "");
 }
 
 /* A segment that the budget cut short is worth having only if it is the newest. */
@@ -89,7 +106,6 @@ static void
 keep_newest(struct loader *loader)
 {
 	size_t count = loader->segments.count, first = count;
-	struct figure limit = format_bytes((double) loader->request.max_memory);
 
 	while (first > 0 && !loader->segments.items[first - 1].hit_limit)
 		first--;
@@ -105,12 +121,16 @@ keep_newest(struct loader *loader)
 	}
 
 	struct segment *oldest = &loader->segments.items[first];
-	char *kept = is_cut ? format_string("the first part of %s", oldest->path)
-			    : format_string("the newest %zu of %zu files", count - first, count);
 
-	part_note(loader->remarks, TRACE_PARTIAL,
-		  "only %s fitted in the memory budget of %s; use --range or --max-memory", kept,
-		  limit.text);
+	if (is_cut) {
+		if (oldest->part)
+			note_cut_short(loader, oldest);
+		return;
+	}
+
+	char *kept = format_string("the newest %zu of %zu files", count - first, count);
+
+	note_budget(loader, oldest->format, kept);
 	free(kept);
 }
 

@@ -56,7 +56,7 @@ divide(struct pieces *pieces, struct segment piece, int descriptor, size_t count
 			continue;
 		piece.stretch.end = offset + (uint64_t) (boundary - bytes);
 		array_push(&pieces->segments, piece);
-		piece.stretch = (struct stretch){ piece.stretch.end, UINT64_MAX };
+		piece.stretch = (struct stretch){ .start = piece.stretch.end, .end = UINT64_MAX };
 	}
 	if (pieces->segments.count > 0)
 		array_push(&pieces->segments, piece);

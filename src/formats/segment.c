@@ -3,8 +3,14 @@
 #include "base/buffer.h"
 
 #include <errno.h>
+#include <stdio.h>
 
-static const char *
+enum {
+	BYTES_PER_STACK = 80,
+	BYTES_PER_FUNCTION = 120,
+};
+
+const char *
 display_name(const char *path)
 {
 	return strcmp(path, "-") == 0 ? "standard input" : path;
@@ -19,6 +25,37 @@ part_is_empty(const struct part *part)
 	return part->start > part->end && part->symbols.count == 0;
 }
 
+/* Whatever looks at stacks takes this much again for each of them, and for each function. */
+static uint64_t
+memory_owed(const void *debtor)
+{
+	const struct segment *segment = debtor;
+	const struct stacks *stacks = &segment->part->stacks;
+	size_t pieces = segment->stretch.end ? thread_limit() : 1;
+
+	return pieces * (stacks->nodes.count * BYTES_PER_STACK +
+			 stacks->functions.count * BYTES_PER_FUNCTION);
+}
+
+static struct figure
+measure_fitted(const struct part *part, const struct input *input)
+{
+	struct figure figure;
+	size_t samples = 0;
+
+	array_each (metric, &part->metrics)
+		samples = MAX(samples, metric->samples.count);
+	if (!input->pressed_at)
+		snprintf(figure.text, sizeof(figure.text), "%.20s samples",
+			 format_count((double) samples).text);
+	else if (input->pressed_share >= 0.01)
+		snprintf(figure.text, sizeof(figure.text), "%d%%",
+			 (int) MIN(input->pressed_share * 100, 99));
+	else
+		figure = format_bytes((double) input->pressed_at);
+	return figure;
+}
+
 /* When the input itself ended badly, whatever the reader said of its tail is only a symptom. */
 static void
 note_ending(struct segment *segment, const struct input *input, bool read)
@@ -26,6 +63,7 @@ note_ending(struct segment *segment, const struct input *input, bool read)
 	struct part *part = segment->part;
 
 	segment->hit_limit = input->pressure != PRESSURE_NONE;
+	segment->fitted = measure_fitted(part, input);
 	if (input->pressure >= input->stop_at) {
 		part_forget_notices(part);
 	} else if (input->ending == SOURCE_FAILED || (input->ending == SOURCE_CUT && read)) {
@@ -63,6 +101,10 @@ recognise(struct segment *segment, struct input *input)
 		return true;
 	if (input->ending == SOURCE_FAILED || input->ending == SOURCE_CUT)
 		segment->error = input->why;
+	else if (input->pressure != PRESSURE_NONE)
+		fail(&segment->error,
+		     "the first %s fill the memory budget and do not tell its format; see --max-memory",
+		     format_bytes((double) input->end_offset).text);
 	segment->is_stranger = input->ending != SOURCE_FAILED;
 	return false;
 }
@@ -79,6 +121,8 @@ static bool
 read_part(struct segment *segment, struct reading *reading)
 {
 	segment->part = reading->part = part_new();
+	reading->input.owed = memory_owed;
+	reading->input.debtor = segment;
 	reading->format = segment->format;
 	reading->opening = segment->opening ? segment->opening : reading->input.at;
 	reading->opening_size = segment->opening ? OPENING_SIZE : input_size(&reading->input);
@@ -114,10 +158,12 @@ read_path(struct segment *segment, const struct load_request *request, struct pr
 	struct reading reading = { .path = segment->path,
 				   .request = request,
 				   .extent = segment->extent };
+	struct stretch stretch = segment->stretch;
 	bool exists = true, read = false;
 
-	if (input_open(&reading.input, segment->path, segment->stretch, request->max_memory,
-		       progress, &segment->error)) {
+	stretch.is_regular = segment->file->listed || stretch.end;
+	if (input_open(&reading.input, segment->path, stretch, request->max_memory, progress,
+		       &segment->error)) {
 		read = recognise(segment, &reading.input) && read_part(segment, &reading);
 		input_close(&reading.input);
 	} else {

@@ -2,6 +2,7 @@
 #ifndef TRAWL_FORMATS_SEGMENT_H
 #define TRAWL_FORMATS_SEGMENT_H
 
+#include "base/units.h"
 #include "formats/excerpt.h"
 #include "formats/files.h"
 #include "formats/format.h"
@@ -18,6 +19,7 @@ struct segment {
 	struct part *part;           /* NULL if nothing was readable; `error` then says why. */
 	bool is_stranger;            /* It is gone, empty or no trace. */
 	bool hit_limit;              /* The memory budget stopped it. */
+	struct figure fitted;        /* Then how much was read before that, such as "12%". */
 	struct error error;
 };
 
@@ -27,5 +29,8 @@ void segment_read(struct segment *segment, enum extent extent, const struct load
 		  struct progress *progress);
 
 void segment_clear(struct segment *segment);
+
+/* What a message calls a path, which may be "-". */
+const char *display_name(const char *path);
 
 #endif

@@ -90,7 +90,8 @@ read_frame(struct reader *reader)
 			       .file = function.file,
 			       .line = (uint32_t) CLAMP(line, 0, INT32_MAX) };
 
-	array_push(&reader->frames, stacks_frame(&part->stacks, frame));
+	if (json->state == JSON_SOUND)
+		array_push(&reader->frames, stacks_frame(&part->stacks, frame));
 }
 
 static uint32_t
@@ -126,6 +127,15 @@ read_stack(struct reader *reader)
 		stack = reader->path.items[depth++];
 	}
 	return stack;
+}
+
+static void
+read_sample(struct reader *reader, struct profile *profile)
+{
+	stack_id stack = read_stack(reader);
+
+	if (reader->json.state == JSON_SOUND)
+		array_push(&profile->samples, stack);
 }
 
 static void
@@ -192,7 +202,7 @@ read_profile(struct reader *reader)
 			profile.start = json_read_double(json, 0);
 		else if (json_is(key, "samples"))
 			json_each_element (json)
-				array_push(&profile.samples, read_stack(reader));
+				read_sample(reader, &profile);
 		else if (json_is(key, "weights"))
 			json_each_element (json)
 				read_weight(json, &profile);
@@ -208,6 +218,12 @@ read_profile(struct reader *reader)
 	if (profile.samples.count != profile.weights.count)
 		json_fail(json, "a profile has %zu samples but %zu weights", profile.samples.count,
 			  profile.weights.count);
+	/* Samples whose weights were all cut off can still be counted. */
+	if (json->state == JSON_CUT && profile.weights.count == 0 && profile.samples.count > 0) {
+		profile.scale = &scales[0];
+		while (profile.weights.count < profile.samples.count)
+			array_push(&profile.weights, 1);
+	}
 	profile.offset = json_offset(json);
 	array_push(&reader->profiles, profile);
 }
@@ -246,6 +262,7 @@ read_file(struct reader *reader)
 		}
 }
 
+/* A frame that the file lacks goes by its number, which keeps the shape of the tree. */
 static frame_id
 frame_numbered(struct reader *reader, uint32_t number)
 {
@@ -254,8 +271,10 @@ frame_numbered(struct reader *reader, uint32_t number)
 	if (number < reader->frames.count)
 		return reader->frames.items[number];
 
-	struct function unknown = { .name = strings_add(&part->strings, "(unknown)") };
+	char *name = format_string("(frame %" PRIu32 ")", number);
+	struct function unknown = { .name = strings_add(&part->strings, name) };
 
+	free(name);
 	return stacks_frame(&part->stacks,
 			    (struct frame){ .function = stacks_function(&part->stacks, unknown) });
 }
@@ -416,8 +435,7 @@ read_speedscope(struct reading *reading, struct error *error)
 	if (read && reader.frames_used > reader.frames.count)
 		read = fail(error, "byte %" PRIu64 ": there is no frame %" PRIu64,
 			    reader.highest_use, reader.frames_used - 1);
-	if (reader.frames.count > 0)
-		add_profiles(&reader);
+	add_profiles(&reader);
 	array_each (profile, &reader.profiles) {
 		array_free(&profile->samples);
 		array_free(&profile->weights);

@@ -150,6 +150,29 @@ join(struct input *input, const struct chunk *chunk)
 	input->at = ahead->joined.items;
 }
 
+enum pressure
+input_check_memory(struct input *input)
+{
+	enum pressure now = budget_pressure(input->ahead->memory_limit,
+					    input->owed ? input->owed(input->debtor) : 0);
+
+	return input->pressure = MAX(input->pressure, now);
+}
+
+static void
+watch_memory(struct input *input)
+{
+	bool was_easy = input->pressure == PRESSURE_NONE;
+
+	if (input_check_memory(input) == PRESSURE_NONE || !was_easy)
+		return;
+
+	uint64_t size = source_size(input->ahead->source);
+
+	input->pressed_at = input_offset(input);
+	input->pressed_share = size ? (double) input->pressed_at / (double) size : 0;
+}
+
 bool
 input_more(struct input *input)
 {
@@ -160,11 +183,8 @@ input_more(struct input *input)
 		return false;
 	if (input->between)
 		input->between(input->context);
-	if (ahead->taken > 0 && input->pressure < input->stop_at) {
-		enum pressure now = budget_pressure(ahead->memory_limit);
-
-		input->pressure = MAX(input->pressure, now);
-	}
+	if (ahead->taken > 0 && input->pressure < input->stop_at)
+		watch_memory(input);
 	if (input->pressure >= input->stop_at)
 		return false;
 

@@ -19,6 +19,15 @@ struct input {
 	 * raises it must itself stop keeping events when `pressure` is high. */
 	enum pressure pressure, stop_at;
 
+	/* If set, says how much memory what has been read will yet need, to be looked at. */
+	uint64_t (*owed)(const void *debtor);
+	const void *debtor;
+
+	/* Where pressure was first met, and the share of the source before that. Or 0 if unknown.
+	 */
+	uint64_t pressed_at;
+	double pressed_share;
+
 	/* Once input_more() has returned false: how the source ended, and why if badly. It is still
 	 * SOURCE_FLOWING if memory was the cause. */
 	enum source_end ending;
@@ -40,6 +49,10 @@ void input_close(struct input *input);
 /* Lengthens the window, keeping the bytes from `at` on but perhaps moving them. Returns false if
  * there are no more. */
 bool input_more(struct input *input);
+
+/* Brings `pressure` up to date, as each move of the window does, and returns it. This is for a
+ * reader that makes much of what it has read. */
+enum pressure input_check_memory(struct input *input);
 
 /* Lengthens the window to at least `size` bytes. Returns false if there are not that many. */
 bool input_want(struct input *input, size_t size);

@@ -1,3 +1,4 @@
+libtrawl_a_SOURCES += src/io/expansion.h
 libtrawl_a_SOURCES += src/io/input.c
 libtrawl_a_SOURCES += src/io/input.h
 libtrawl_a_SOURCES += src/io/json_reader.c
@@ -11,6 +12,8 @@ libtrawl_a_SOURCES += src/io/lines.h
 libtrawl_a_SOURCES += src/io/output.c
 libtrawl_a_SOURCES += src/io/output.h
 libtrawl_a_SOURCES += src/io/profile_proto.h
+libtrawl_a_SOURCES += src/io/regular.c
+libtrawl_a_SOURCES += src/io/regular.h
 libtrawl_a_SOURCES += src/io/source.c
 libtrawl_a_SOURCES += src/io/source.h
 libtrawl_a_SOURCES += src/io/watch.c

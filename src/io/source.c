@@ -1,10 +1,13 @@
 #include "io/source.h"
 
 #include "base/bytes.h"
+#include "io/expansion.h"
+#include "io/regular.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 #include <zstd.h>
@@ -25,6 +28,7 @@ struct layer {
 	bool ended;
 
 	ZSTD_inBuffer packed;
+	struct expansion expansion;
 	bool between_frames;
 	z_stream gzip;
 	ZSTD_DStream *zstd;
@@ -32,7 +36,10 @@ struct layer {
 
 struct source {
 	int descriptor;
-	uint64_t left; /* In the stretch. */
+	uint64_t left;           /* In the stretch. */
+	uint64_t file_size;      /* 0 for a pipe. */
+	uint64_t read, unpacked; /* From the file, and by the caller. */
+	atomic_uint_fast64_t size;
 	struct progress *progress;
 	atomic_bool stopped;
 	struct layer layers[MOST_LAYERS];
@@ -53,6 +60,29 @@ end_layer(struct source *source, struct layer *layer, enum source_end end, const
 	fail(&source->why, "%s%s", what, cause);
 }
 
+/* How much of the file has been used. */
+static uint64_t
+stored_bytes(const struct source *source)
+{
+	const ZSTD_inBuffer *packed = &source->layers[1].packed;
+
+	return source->read - (packed->size - packed->pos);
+}
+
+/* Every layer is held to this, since the one above may make nothing of what it is given. */
+static void
+refuse_bomb(struct source *source, struct layer *layer, size_t size)
+{
+	unsigned limit = layer == &source->layers[1] && !layer->zstd ? GZIP_EXPANSION_LIMIT
+								     : EXPANSION_LIMIT;
+
+	if (expands_beyond(&layer->expansion, size, stored_bytes(source), limit))
+		end_layer(source, layer, SOURCE_FAILED,
+			  "this looks like a decompression bomb (if it is none, unpack it into a "
+			  "pipe): it grows more than ",
+			  limit == EXPANSION_LIMIT ? "3,000 times" : "300 times");
+}
+
 static size_t
 read_layer(struct source *source, struct layer *layer, uint8_t *bytes, size_t size)
 {
@@ -62,6 +92,8 @@ read_layer(struct source *source, struct layer *layer, uint8_t *bytes, size_t si
 	layer->magic_used += done;
 	while (done < size && !layer->ended)
 		done += layer->read(source, layer, bytes + done, size - done);
+	if (layer != source->layers)
+		refuse_bomb(source, layer, done);
 	return done;
 }
 
@@ -86,6 +118,7 @@ read_file(struct source *source, struct layer *layer, uint8_t *bytes, size_t siz
 	if (count > 0 && source->progress)
 		source->progress->done += (uint64_t) count;
 	source->left -= (size_t) MAX(count, 0);
+	source->read += (size_t) MAX(count, 0);
 	return (size_t) MAX(count, 0);
 }
 
@@ -182,24 +215,38 @@ unwrap(struct source *source)
 	return true;
 }
 
-struct source *
-source_open(const char *path, struct stretch stretch, struct progress *progress,
-	    struct error *error)
+static int
+open_path(const char *path, bool is_regular, struct error *error)
 {
+	if (is_regular)
+		return open_regular(path, error);
+
 	/* A named pipe must not block here, where nothing could cancel it. */
 	int descriptor = strcmp(path, "-") == 0
 				 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
 				 : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
 
-	if (descriptor < 0) {
+	if (descriptor < 0)
 		fail(error, "%s", strerror(errno));
+	return descriptor;
+}
+
+struct source *
+source_open(const char *path, struct stretch stretch, struct progress *progress,
+	    struct error *error)
+{
+	int descriptor = open_path(path, stretch.is_regular, error);
+	struct stat status;
+
+	if (descriptor < 0)
 		return NULL;
-	}
 
 	struct source *source = allocate(1, sizeof(*source));
 
 	source->descriptor = descriptor;
 	source->progress = progress;
+	if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode))
+		source->file_size = (uint64_t) status.st_size;
 	source->layers[source->layer_count++].read = read_file;
 	source->left = stretch.end ? stretch.end - stretch.start : UINT64_MAX;
 	if (stretch.start > 0)
@@ -228,7 +275,18 @@ source_close(struct source *source)
 size_t
 source_read(struct source *source, uint8_t *bytes, size_t size)
 {
-	return read_layer(source, &source->layers[source->layer_count - 1], bytes, size);
+	size = read_layer(source, &source->layers[source->layer_count - 1], bytes, size);
+	source->unpacked += size;
+	source->size =
+		(uint64_t) ((double) source->unpacked / (double) MAX(stored_bytes(source), 1) *
+			    (double) source->file_size);
+	return size;
+}
+
+uint64_t
+source_size(const struct source *source)
+{
+	return source->size;
 }
 
 enum source_end

@@ -13,10 +13,13 @@ enum source_end {
 	SOURCE_STOPPED, /* By source_stop() or cancellation. */
 };
 
-/* Bytes [start, end) of a regular file, taken as they are. A zeroed one means the whole source. */
+/* Bytes [start, end) of a regular file, taken as they are. With no end it is the whole source. */
 struct stretch {
 	uint64_t start, end;
+	bool is_regular; /* Refuse a pipe or a device, as for a path that the user did not give. */
 };
+
+#define WHOLE_REGULAR_FILE ((struct stretch){ .is_regular = true })
 
 struct source;
 
@@ -31,6 +34,9 @@ size_t source_read(struct source *source, uint8_t *bytes, size_t size);
 
 /* How the source ended; and for SOURCE_CUT and SOURCE_FAILED, why. */
 enum source_end source_end(const struct source *source, struct error *why);
+
+/* About how large the data is when unpacked, or 0 if that is unknown. Any thread may ask. */
+uint64_t source_size(const struct source *source);
 
 /* From any thread: makes a read that waits on a pipe give up. */
 void source_stop(struct source *source);

@@ -13,6 +13,7 @@ struct load_request {
 	const char *symfs;          /* Where to look for the recorded binaries, or NULL. */
 	bool skips_dwarf;           /* Name addresses without their lines and inlined functions. */
 	uint64_t max_memory;        /* In bytes; 0 means half of what is available. */
+	bool has_default_memory;    /* `max_memory` was not asked for. */
 	size_t most_rows; /* With a range, all is kept of a trace of so few; 0 goes by the budget.
 			   */
 };

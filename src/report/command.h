@@ -27,6 +27,7 @@ struct report {
 	const struct settings *settings;
 	struct command_options options;
 	struct output output;
+	struct progress *progress; /* Stops an export. May be NULL. */
 };
 
 enum command_flag {

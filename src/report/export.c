@@ -152,5 +152,5 @@ export_selection(const struct report *report, const char *force, struct progress
 bool
 report_export(const struct report *report, struct error *error)
 {
-	return export_selection(report, "--force", NULL, error);
+	return export_selection(report, "--force", report->progress, error);
 }

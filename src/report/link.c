@@ -149,7 +149,7 @@ add_files(struct shell_line *line, const struct load_request *request)
 		free(word);
 	}
 	add_given(line, "--symfs", request->symfs);
-	if (request->max_memory)
+	if (request->max_memory && !request->has_default_memory)
 		add_made(line, "--max-memory", format_string("%" PRIu64, request->max_memory));
 }
 

@@ -1,6 +1,7 @@
 #include "symbols/elf_file.h"
 
 #include "base/buffer.h"
+#include "io/regular.h"
 #include "symbols/plt.h"
 
 #include <errno.h>
@@ -70,23 +71,6 @@ read_segments(struct elf_file *file)
 	}
 }
 
-int
-open_regular(const char *path, struct error *error)
-{
-	struct stat status;
-
-	if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-		(void) fail(error, "not a regular file");
-		return -1;
-	}
-
-	int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-
-	if (descriptor < 0)
-		(void) fail(error, "%s", errno == ENOENT ? "missing" : strerror(errno));
-	return descriptor;
-}
-
 /* Installers keep a file's time of writing, but not its time of birth. The time of its last change
  * of status is no use, since perf links to the files that it records. */
 static void
@@ -104,8 +88,11 @@ elf_file_open(const char *path, struct error *error)
 {
 	int descriptor = open_regular(path, error);
 
-	if (descriptor < 0)
+	if (descriptor < 0) {
+		if (errno == ENOENT)
+			(void) fail(error, "missing");
 		return NULL;
+	}
 
 	struct elf_file *file = allocate(1, sizeof(*file));
 

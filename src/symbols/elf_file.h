@@ -40,9 +40,6 @@ struct elf_file {
 	struct elf_names names, stub_names;
 };
 
-/* A descriptor, or -1. A trace chooses the path, and merely opening a device can have effects. */
-int open_regular(const char *path, struct error *error);
-
 /* The build id among some notes, in hex, for the caller to free. Or NULL. */
 char *build_id_in_notes(const uint8_t *notes, size_t size, size_t alignment);
 

@@ -1,6 +1,8 @@
 #include "symbols/machine.h"
 
+#include "base/budget.h"
 #include "base/text.h"
+#include "io/regular.h"
 #include "symbols/elf_file.h"
 
 #include <dirent.h>
@@ -11,7 +13,8 @@
 #include <unistd.h>
 
 enum {
-	START_TIME_FIELD = 22
+	START_TIME_FIELD = 22,
+	SURELY_FITS = 1 << 20,
 };
 
 bool
@@ -32,7 +35,12 @@ read_whole(struct buffer *text, const char *format, ...)
 	buffer_free(&path);
 	if (descriptor < 0)
 		return false;
-	while ((size = read(descriptor, block, sizeof(block))) > 0)
+
+	struct stat status;
+	bool fits = fstat(descriptor, &status) == 0 &&
+		    (status.st_size < SURELY_FITS || (uint64_t) status.st_size < budget_default());
+
+	while (fits && (size = read(descriptor, block, sizeof(block))) > 0)
 		buffer_append(text, block, (size_t) size);
 	close(descriptor);
 	return text->size > 0;

@@ -29,6 +29,7 @@ struct job {
 	struct progress progress;
 	void *result;
 	struct error error;
+	bool is_too_large;
 	atomic_bool finished;
 };
 
@@ -36,6 +37,7 @@ struct queries {
 	struct trace *trace;
 	const struct settings *settings;
 	int wake;
+	uint64_t budget;
 	struct cache cache;
 	ARRAY(struct job *) jobs;
 	pthread_t threads[QUERY_THREADS];
@@ -70,12 +72,23 @@ group_trace(struct queries *queries, const char *name, const struct progress *pr
 }
 
 static void
+stop_job(void *context)
+{
+	struct job *job = context;
+
+	job->progress.cancelled = true;
+}
+
+static void
 run_job(struct queries *queries, struct job *job)
 {
+	struct budget_guard *guard = budget_guard_start(queries->budget, stop_job, job);
+
 	if (job->selection.group)
 		job->input.trace = group_trace(queries, job->selection.group, &job->progress);
 	if (!is_cancelled(&job->progress))
 		job->result = job->type->run(&job->input, &job->progress, &job->error);
+	job->is_too_large = budget_guard_finish(guard);
 	job->finished = true;
 	ssize_t written UNUSED = write(queries->wake, "", 1); /* A full pipe wakes it as well. */
 }
@@ -109,6 +122,7 @@ queries_start(struct trace *trace, const struct settings *settings, int wake)
 	queries->trace = trace_retain(trace);
 	queries->settings = settings;
 	queries->wake = wake;
+	queries->budget = UINT64_MAX;
 	queries->cache.limit = CACHE_BYTES;
 	pthread_mutex_init(&queries->lock, NULL);
 	pthread_mutex_init(&queries->grouping, NULL);
@@ -125,7 +139,8 @@ queries_fit_budget(struct queries *queries, uint64_t budget)
 	size_t wanted =
 		MAX(CACHE_BYTES, queries->trace->stacks.nodes.count * CACHE_BYTES_PER_STACK);
 
-	queries->cache.limit = MIN(wanted, (budget ? budget : budget_default()) / BUDGET_SHARE);
+	queries->budget = budget;
+	queries->cache.limit = MIN(wanted, budget / BUDGET_SHARE);
 }
 
 static void
@@ -238,7 +253,9 @@ collect(struct queries *queries, struct query *query)
 	struct job *job = query->job;
 	struct cache_entry *entry = NULL;
 
-	if (is_cancelled(&job->progress)) {
+	if (job->is_too_large) {
+		fail_over_budget(&query->error, queries->budget);
+	} else if (is_cancelled(&job->progress)) {
 		fail(&query->error, "Stopped. C-l starts it again.");
 	} else if (job->result) {
 		entry = cache_add(&queries->cache,

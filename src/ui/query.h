@@ -69,7 +69,7 @@ struct query {
 /* Starts the threads. They write a byte to `wake` whenever a job ends. */
 struct queries *queries_start(struct trace *trace, const struct settings *settings, int wake);
 
-/* Sizes the cache for the trace, within --max-memory, which is 0 by default. */
+/* Sizes the cache for the trace, and has a query fail rather than outgrow the budget. */
 void queries_fit_budget(struct queries *queries, uint64_t budget);
 
 /* Every query must have been dropped. */

@@ -96,10 +96,11 @@ settings_file_read(struct settings_file *file, struct selection_options *options
 	struct buffer text = { 0 };
 	char *path = choose_path();
 	const char *problem = NULL;
+	struct error why;
 
 	*file = (struct settings_file){ 0 };
-	if (path && access(path, F_OK) == 0)
-		problem = read_regular_file(&text, path);
+	if (path && access(path, F_OK) == 0 && !read_regular_file(&text, path, &why))
+		problem = why.message;
 	if (!problem && strlen(buffer_text(&text)) < text.size)
 		problem = "not UTF-8 text";
 	if (problem)

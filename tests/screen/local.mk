@@ -16,6 +16,7 @@ SHELL_TESTS += tests/screen/source_test.sh
 SHELL_TESTS += tests/screen/code_test.sh
 SHELL_TESTS += tests/screen/figures_test.sh
 SHELL_TESTS += tests/screen/tabs_test.sh
+SHELL_TESTS += tests/screen/harmless_test.sh
 SHELL_TESTS += tests/screen/transform_test.sh
 SHELL_TESTS += tests/screen/help_test.sh
 SHELL_TESTS += tests/screen/labels_test.sh

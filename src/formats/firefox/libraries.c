@@ -122,7 +122,7 @@ read_sidecar(struct profile *profile)
 	struct error error;
 
 	if (strcmp(own, "-") != 0 && profile->part->addresses.count > 0 &&
-	    input_open(&input, path, (struct stretch){ 0 }, profile->reading->request->max_memory,
+	    input_open(&input, path, WHOLE_REGULAR_FILE, profile->reading->request->max_memory,
 		       NULL, &error)) {
 		read_symbols(profile, &input, path);
 		input_close(&input);

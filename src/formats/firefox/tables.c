@@ -141,9 +141,10 @@ bool
 has_room(struct profile *profile, size_t row)
 {
 	struct input *input = &profile->reading->input;
+	enum pressure before = input->pressure;
 
-	if (row % 65536 == 65535 &&
-	    budget_pressure(profile->reading->request->max_memory) == PRESSURE_FULL)
-		input->pressure = PRESSURE_FULL;
+	/* All the text has been read by now, so high pressure alone loses nothing. */
+	if (row % 65536 == 65535 && input_check_memory(input) != PRESSURE_FULL)
+		input->pressure = before;
 	return input->pressure != PRESSURE_FULL;
 }

@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "formats/perf/recording.h"
+#include "io/regular.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -127,7 +127,7 @@ read_feature_table(struct recording *recording, const struct file_header *header
 static bool
 is_uncompressed(const char *path)
 {
-	int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+	int descriptor = open_regular(path, &(struct error){ 0 });
 	uint8_t magic[MAGIC_SIZE];
 	bool is_plain = descriptor >= 0 && read(descriptor, magic, MAGIC_SIZE) == MAGIC_SIZE &&
 			recognise(magic, MAGIC_SIZE);
@@ -144,7 +144,7 @@ read_features(struct recording *recording, const struct file_header *header)
 {
 	struct reading *reading = recording->reading;
 	uint64_t start = header->data.offset + header->data.size;
-	struct stretch stretch = { 0 };
+	struct stretch stretch = WHOLE_REGULAR_FILE;
 	struct stat status;
 	struct input tail;
 
@@ -152,7 +152,7 @@ read_features(struct recording *recording, const struct file_header *header)
 	    !S_ISREG(status.st_mode))
 		return read_feature_table(recording, header, &reading->input);
 	if (is_uncompressed(reading->path))
-		stretch = (struct stretch){ start, MAX(start, (uint64_t) status.st_size) };
+		stretch = (struct stretch){ start, MAX(start, (uint64_t) status.st_size), true };
 	if (!input_open(&tail, reading->path, stretch, reading->request->max_memory, NULL,
 			&(struct error){ 0 }))
 		return false;
@@ -170,7 +170,7 @@ read_sibling(struct recording *recording, const char *path, struct error *error)
 	struct reading *reading = recording->reading;
 	struct input input;
 
-	if (!input_open(&input, path, (struct stretch){ 0 }, reading->request->max_memory, NULL,
+	if (!input_open(&input, path, WHOLE_REGULAR_FILE, reading->request->max_memory, NULL,
 			error))
 		return false;
 

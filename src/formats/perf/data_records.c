@@ -1,4 +1,5 @@
 #include "formats/perf/recording.h"
+#include "io/expansion.h"
 
 #include <inttypes.h>
 #include <zstd.h>
@@ -26,6 +27,7 @@ enum {
 struct inflater {
 	ZSTD_DStream *stream;
 	ZSTD_outBuffer out;
+	struct expansion expansion;
 };
 
 static size_t
@@ -141,8 +143,9 @@ take_inflated(struct recording *recording, ZSTD_outBuffer *out)
 }
 
 static const char *
-take_compressed(struct recording *recording, struct inflater *inflater, const uint8_t *bytes)
+take_compressed(struct recording *recording, struct inflater *inflater, struct input *input)
 {
+	const uint8_t *bytes = input->at;
 	struct unpacker body = record_body(bytes);
 	uint64_t size = load_u32(bytes) == RECORD_COMPRESSED ? (size_t) (body.end - body.at)
 							     : unpack_u64(&body);
@@ -154,9 +157,16 @@ take_compressed(struct recording *recording, struct inflater *inflater, const ui
 		inflater->out = (ZSTD_outBuffer){ allocate(INFLATED_ROOM, 1), INFLATED_ROOM, 0 };
 	}
 	for (bool was_full = false; !fault && (in.pos < in.size || was_full);) {
+		size_t kept = inflater->out.pos;
+
 		if (ZSTD_isError(ZSTD_decompressStream(inflater->stream, &inflater->out, &in)))
 			return "it cannot be decompressed";
 		was_full = inflater->out.pos == inflater->out.size;
+		if (expands_beyond(&inflater->expansion, inflater->out.pos - kept,
+				   input_offset(input) + in.pos, EXPANSION_LIMIT))
+			return "it looks like a decompression bomb";
+		if (was_full && input_check_memory(input) >= input->stop_at)
+			return "memory is short";
 		fault = take_inflated(recording, &inflater->out);
 	}
 	return fault;
@@ -240,7 +250,7 @@ read_each(struct recording *recording, struct inflater *inflater, struct input *
 			return note_cut(recording, offset);
 		if (!fault)
 			fault = type == RECORD_COMPRESSED || type == RECORD_COMPRESSED_PADDED
-					? take_compressed(recording, inflater, input->at)
+					? take_compressed(recording, inflater, input)
 					: take_record(recording, input->at);
 		if (fault)
 			return fail(error, "the record at byte %" PRIu64 " is damaged: %s", offset,

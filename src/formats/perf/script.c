@@ -187,6 +187,14 @@ find_event(struct script *script, const struct script_header *header)
 static void
 add_frame(struct script *script, struct line line)
 {
+	if (script->stacks.chain.count == STACK_DEPTH_LIMIT) {
+		skip_line(script->skipped, TRACE_PARTIAL, script->lines.number, line,
+			  "the sample has " TOO_DEEP);
+		script->lines.held = NULL;
+		script->stacks.chain.count = 0;
+		return;
+	}
+
 	uint32_t start = (uint32_t) (line.at - script->lines.held);
 	uint32_t end = (uint32_t) (line.end - script->lines.held);
 

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 enum {
-	SAMPLES_PER_CHECK = 4096, /* Of the memory budget. */
+	WORK_PER_CHECK = 1 << 14, /* Of the memory budget, in samples and frames. */
 };
 
 static const struct {
@@ -64,7 +64,7 @@ struct resolver {
 	/* Of the sample in hand. */
 	struct numbers location_list, values;
 	struct buffer labels;
-	size_t sample_count;
+	size_t work;
 };
 
 static bool
@@ -376,7 +376,7 @@ read_sample(struct resolver *resolver, struct proto message)
 static bool
 find_stack(struct resolver *resolver, stack_id *stack)
 {
-	for (size_t i = resolver->location_list.count; i-- > 0;) {
+	for (size_t i = resolver->location_list.count, depth = 0; i-- > 0;) {
 		uint64_t id = resolver->location_list.items[i];
 		uint64_t place = map_get(&resolver->location_ids, id);
 
@@ -385,6 +385,9 @@ find_stack(struct resolver *resolver, stack_id *stack)
 
 		struct location location = resolver->locations.items[place - 1];
 
+		resolver->work += location.count;
+		if ((depth += location.count) > STACK_DEPTH_LIMIT)
+			return fail(resolver->error, "has " TOO_DEEP);
 		while (location.count-- > 0)
 			*stack = stacks_push(
 				&resolver->part->stacks, *stack,
@@ -398,8 +401,10 @@ is_out_of_memory(struct resolver *resolver)
 {
 	struct input *input = &resolver->reading->input;
 
-	if (++resolver->sample_count % SAMPLES_PER_CHECK == 0 && input->pressure == PRESSURE_NONE)
-		input->pressure = budget_pressure(resolver->reading->request->max_memory);
+	if (++resolver->work >= WORK_PER_CHECK && input->pressure == PRESSURE_NONE) {
+		resolver->work = 0;
+		input_check_memory(input);
+	}
 	return input->pressure != PRESSURE_NONE;
 }
 
