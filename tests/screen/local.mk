@@ -39,3 +39,5 @@ SHELL_TESTS += tests/screen/share_round_test.sh
 SHELL_TESTS += tests/screen/share_test.sh
 SHELL_TESTS += tests/screen/report_test.sh
 SHELL_TESTS += tests/screen/completion_test.sh
+SHELL_TESTS += tests/screen/random_keys_test.sh
+EXTRA_DIST += tests/screen/random_keys.awk
