@@ -41,3 +41,4 @@ SHELL_TESTS += tests/screen/report_test.sh
 SHELL_TESTS += tests/screen/completion_test.sh
 SHELL_TESTS += tests/screen/random_keys_test.sh
 EXTRA_DIST += tests/screen/random_keys.awk
+SHELL_TESTS += tests/screen/hostile_test.sh
