@@ -11,7 +11,9 @@ libtrawl_a_SOURCES =
 CORE = libtrawl.a $(SYMBOL_LIBS) $(CORE_LIBS) -lm
 
 bin_PROGRAMS = trawl
-trawl_SOURCES = src/arguments.c src/arguments.h src/completion.c src/completion.h src/main.c
+trawl_SOURCES = src/arguments.c src/arguments.h src/completion.c src/completion.h
+# Apart, so that a fuzz target can link all the rest.
+nodist_trawl_SOURCES = src/main.c
 trawl_LDADD = $(CORE) $(TERMINAL_LIBS)
 trawl_LDFLAGS = $(STATIC_LDFLAGS)
 
@@ -21,7 +23,7 @@ dist_samples_DATA = samples/README samples/tokio-faults.bin.gz samples/tokio-hea
 dist_samples_DATA += samples/go-cpu.pb.gz samples/threads-faults.txt.gz
 dist_samples_DATA += samples/node-faults.log.gz samples/node-healthy.log.gz
 
-EXTRA_DIST = HACKING bootstrap
+EXTRA_DIST = HACKING bootstrap src/main.c
 EXTRA_DIST += samples/tokio/.cargo samples/tokio/Cargo.toml samples/tokio/record.sh
 EXTRA_DIST += samples/go samples/node samples/threads
 EXTRA_DIST += samples/tokio/src

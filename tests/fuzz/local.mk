@@ -5,9 +5,19 @@ tests_fuzz_readers_SOURCES = tests/fuzz/readers.c
 tests_fuzz_readers_LDADD = $(FUZZ_LIBS)
 tests_fuzz_readers_LDFLAGS = $(CONFINED)
 
+FUZZ_TARGETS += tests/fuzz/keys tests/fuzz/options tests/fuzz/commands
+tests_fuzz_keys_SOURCES = tests/fuzz/keys.c $(trawl_SOURCES)
+tests_fuzz_keys_LDADD = $(FUZZ_LIBS) $(TERMINAL_LIBS)
+tests_fuzz_options_SOURCES = tests/fuzz/options.c $(trawl_SOURCES)
+tests_fuzz_options_LDADD = $(FUZZ_LIBS) $(TERMINAL_LIBS)
+tests_fuzz_commands_SOURCES = tests/fuzz/commands.c $(trawl_SOURCES)
+tests_fuzz_commands_LDADD = $(FUZZ_LIBS) $(TERMINAL_LIBS)
+tests_fuzz_commands_LDFLAGS = $(CONFINED)
+
 check_PROGRAMS += $(FUZZ_TARGETS)
 check_LIBRARIES += libfuzzing.a
 libfuzzing_a_SOURCES = tests/fuzz/fuzzing.c tests/fuzz/fuzzing.h tests/fuzz/replay.c
+libfuzzing_a_SOURCES += tests/fuzz/sample.c tests/fuzz/sample.h
 FUZZ_LIBS = libfuzzing.a $(CORE)
 CONFINED = -Wl,--wrap=open,--wrap=open64,--wrap=opendir
 
