@@ -233,6 +233,12 @@ update_panes(struct layout *layout, int width)
 		pane->focused = pane == layout_focused(layout);
 		pane_update(pane);
 	}
+
+	struct pane *timeline = layout_pane(layout, SLOT_TIMELINE);
+
+	/* A view needs the timeline's axis, but the timeline follows the event that one chooses. */
+	if (timeline && timeline->session->events_view)
+		pane_update(timeline);
 }
 
 void

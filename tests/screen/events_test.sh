@@ -68,3 +68,10 @@ echo 'main;work 3' >plain.folded
 start 80x24 plain.folded
 reject 'Threads|Workers|Events'
 quit
+
+# The timeline goes to the events' row with the frame that first lists them, not a key later.
+start 120x40 "$SAMPLE"
+keys 'gt<C-w>w<Space>2gT'
+keys u
+expect_line 2 ' 7/14 '
+quit
