@@ -12,7 +12,7 @@ root=$work/debian/trawl
 
 # Debian's zsh looks in site-functions only under /usr/local.
 ${MAKE:-make} -s install-strip DESTDIR="$root" prefix=/usr bindir=/usr/bin datarootdir=/usr/share \
-	zshcompletiondir=/usr/share/zsh/vendor-completions
+	zshcompletiondir=/usr/share/zsh/vendor-completions >/dev/null
 gzip -9n "$root/usr/share/man/man1/trawl.1"
 
 # dpkg-shlibdeps wants to be in a source package. It finds nothing for a static binary.
