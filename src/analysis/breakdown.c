@@ -2,17 +2,16 @@
 
 #include <math.h>
 
-/* Whether the stacks that end at `call` count in the total of `node`. `path` is that of an inverted
- * node, leaf first. */
+/* Whether the stacks that end at `call` count in the total of `node`. */
 static bool
-holds(const struct tree *tree, const struct tree_node *node, const function_id *path, call_id call)
+holds(const struct profile *profile, const struct node_address *node, call_id call)
 {
-	const struct call *calls = tree->profile.calls->nodes;
+	const struct call *calls = profile->calls->nodes;
 
-	if (!tree->inverted)
+	if (node->depth == 0)
 		return call >= node->first && call < node->end;
 	for (size_t depth = 0; depth < node->depth; depth++, call = calls[call].parent)
-		if (calls[call].function != path[depth])
+		if (calls[call].function != node->path[depth])
 			return false;
 	return true;
 }
@@ -44,26 +43,44 @@ order_rows(struct breakdown *breakdown)
 	array_free(&wholes);
 }
 
-struct breakdown
-break_down(const struct tree *tree, node_id node, const struct selection *selection)
+struct node_address *
+address_of_node(const struct tree *tree, node_id node, size_t *size)
 {
-	const struct profile *profile = &tree->profile;
+	uint32_t depth = tree->inverted ? tree_node(tree, node)->depth : 0;
+	struct node_address *address;
+
+	*size = sizeof(*address) + depth * sizeof(*address->path);
+	address = allocate(1, *size);
+	address->depth = depth;
+	address->first = tree->inverted ? 0 : tree_node(tree, node)->first;
+	address->end = tree->inverted ? UINT32_MAX : tree_node(tree, node)->end;
+	for (; depth > 0; node = tree_node(tree, node)->parent)
+		address->path[--depth] = tree_node(tree, node)->function;
+	return address;
+}
+
+bool
+can_break_down(const struct profile *profile)
+{
+	return profile->calls->categories && !profile->is_diff;
+}
+
+struct breakdown
+break_down(const struct profile *profile, const struct node_address *node,
+	   const struct selection *selection, struct progress *progress)
+{
 	struct breakdown breakdown = { 0 };
 	struct map numbers = { 0 };
 	struct sample_tally tally;
 	struct error error;
 
-	if (!profile->calls->categories || profile->is_diff)
+	if (!can_break_down(profile))
 		return breakdown;
 	struct category *categories = stack_categories(profile->trace);
-	double *weights = weigh_stacks(profile->trace, selection, &tally, NULL, &error);
-	function_id *path = allocate(tree_node(tree, node)->depth, sizeof(*path));
+	double *weights = weigh_stacks(profile->trace, selection, &tally, progress, &error);
 
-	for (node_id at = node; at; at = tree_node(tree, at)->parent)
-		path[tree_node(tree, at)->depth - 1] = tree_node(tree, at)->function;
 	for (size_t id = 0; weights && id < profile->calls->stack_count; id++) {
-		if (weights[id] == 0 ||
-		    !holds(tree, tree_node(tree, node), path, profile->calls->of_stack[id]))
+		if (weights[id] == 0 || !holds(profile, node, profile->calls->of_stack[id]))
 			continue;
 		size_t row = map_number(&numbers, (uint64_t) categories[id].name << 32 |
 							  categories[id].subcategory);
@@ -74,7 +91,6 @@ break_down(const struct tree *tree, node_id node, const struct selection *select
 	}
 	order_rows(&breakdown);
 	map_free(&numbers);
-	free(path);
 	free(weights);
 	free(categories);
 	return breakdown;

@@ -6,7 +6,8 @@
 enum {
 	GAP_INTERVALS = 4, /* A longer wait for the next sample means that nothing was running. */
 	GAPS_MEASURED = 255,
-	PROBES = 32,    /* The most runs that are read to choose what a column shows. */
+	PROBES = 32, /* The most runs that are read to choose what a column shows. */
+	SHORT_CLIMB = 32,
 	RUN_BYTES = 16, /* Packed. */
 };
 
@@ -66,6 +67,9 @@ is_within(const struct chart *chart, call_id inner, call_id outer)
 static call_id
 common_caller(const struct chart *chart, call_id a, call_id b)
 {
+	/* Parents are mostly near in memory, so a short climb is quicker without the jumps. */
+	for (int step = 0; step < SHORT_CLIMB && !is_within(chart, b, a); step++)
+		a = chart->calls->nodes[a].parent;
 	while (!is_within(chart, b, a))
 		a = is_within(chart, b, chart->about[a].jump) ? chart->calls->nodes[a].parent
 							      : chart->about[a].jump;
@@ -175,6 +179,16 @@ add_sample(struct builder *builder, const struct table *samples, size_t row, sta
 static void
 add_batch(void *builder, const struct sample_batch *batch)
 {
+	const struct chart *chart = ((struct builder *) builder)->chart;
+
+	/* In a loop of their own, the lookups wait on memory together rather than in turn. */
+	for (size_t i = 0; i < batch->count; i++) {
+		call_id call = chart->calls->of_stack[batch->stacks[batch->offsets[i]]];
+
+		__builtin_prefetch(&chart->calls->nodes[call]);
+		__builtin_prefetch(&chart->calls->nodes[call - MIN(call, 5)]);
+		__builtin_prefetch(&chart->about[call]);
+	}
 	for (size_t i = 0; i < batch->count; i++)
 		add_sample(builder, batch->samples, batch->first + batch->offsets[i],
 			   (stack_id) batch->stacks[batch->offsets[i]]);
@@ -489,7 +503,8 @@ chart_summarise(const struct chart *chart, const struct chart_column *column, ui
 struct chart_hits
 chart_search(const struct chart *chart, const struct regex *regex)
 {
-	struct chart_hits hits = { .nearest = allocate(chart->calls->count, sizeof(call_id)) };
+	struct chart_hits hits = { .nearest =
+					   allocate(chart->calls->count, sizeof(call_id)) };
 	bool *matched = match_functions(chart->trace, regex, false);
 
 	for (call_id call = 1; call < chart->calls->count; call++) {

@@ -6,8 +6,20 @@ struct kin {
 	stack_id child, sibling;
 };
 
+/* Hidden frames stay in the tree of stacks, but count for nothing. */
+static void
+charge_inliners(const struct stacks *stacks, double *weights)
+{
+	for (stack_id id = (stack_id) stacks->nodes.count - 1; id > 0; id--) {
+		if (weights[id] != 0 && is_inlined_step(stacks, id)) {
+			weights[stacks->nodes.items[id].parent] += weights[id];
+			weights[id] = 0;
+		}
+	}
+}
+
 static double *
-move_costs(const struct stacks *stacks, const double *weights)
+move_costs(const struct stacks *stacks, const double *weights, bool no_inline)
 {
 	function_id *bearers = allocate(stacks->nodes.count, sizeof(*bearers));
 	double *moved = allocate(stacks->functions.count, sizeof(*moved));
@@ -16,7 +28,9 @@ move_costs(const struct stacks *stacks, const double *weights)
 		struct stack stack = stacks->nodes.items[id];
 		function_id function = stacks->frames.items[stack.frame].function;
 
-		bearers[id] = cost_bearer(stacks, bearers[stack.parent], function);
+		bearers[id] = no_inline && is_inlined_step(stacks, id)
+				      ? bearers[stack.parent]
+				      : cost_bearer(stacks, bearers[stack.parent], function);
 		if (bearers[id] != function) {
 			moved[bearers[id]] += weights[id];
 			moved[function] -= weights[id];
@@ -53,10 +67,11 @@ charge_selves(struct profile *profile, double *weights)
 
 /* Goes depth first. Only a function's outermost call counts towards its total. */
 static void
-charge_totals(struct profile *profile, const struct kin *kin, const double *totals)
+charge_totals(struct profile *profile, const struct kin *kin, const double *totals, bool no_inline)
 {
-	const struct stack *nodes = profile->trace->stacks.nodes.items;
-	const struct frame *frames = profile->trace->stacks.frames.items;
+	const struct stacks *stacks = &profile->trace->stacks;
+	const struct stack *nodes = stacks->nodes.items;
+	const struct frame *frames = stacks->frames.items;
 	uint32_t *open = allocate(profile->calls->count, sizeof(*open));
 
 	for (stack_id id = kin[0].child; id;) {
@@ -67,12 +82,16 @@ charge_totals(struct profile *profile, const struct kin *kin, const double *tota
 		__builtin_prefetch(&kin[kin[id].sibling]);
 		__builtin_prefetch(&nodes[kin[id].sibling]);
 		__builtin_prefetch(&totals[kin[id].sibling]);
-		if (open[frame->function]++ == 0)
-			weight->peak = weight->total += totals[id];
-		weight->frame = nodes[id].frame;
-		weight->marks |= frame->flags & FRAME_INLINED ? CALL_INLINED : CALL_NOT_INLINED;
+		if (!no_inline || !is_inlined_step(stacks, id)) {
+			if (open[frame->function]++ == 0)
+				weight->peak = weight->total += totals[id];
+			weight->frame = nodes[id].frame;
+			weight->marks |=
+				frame->flags & FRAME_INLINED ? CALL_INLINED : CALL_NOT_INLINED;
+		}
 		for (; id && !next; id = nodes[id].parent) {
-			open[frames[nodes[id].frame].function]--;
+			open[frames[nodes[id].frame].function] -=
+				!no_inline || !is_inlined_step(stacks, id);
 			next = kin[id].sibling;
 		}
 		id = next;
@@ -103,21 +122,11 @@ any_negative(const double *weights, size_t count)
 	return count > 0;
 }
 
-static bool
-any_inlined(const struct stacks *stacks)
-{
-	array_each (frame, &stacks->frames)
-		if (frame->flags & FRAME_INLINED)
-			return true;
-	return false;
-}
-
 bool
 profile_init_flat(struct profile *profile, const struct trace *trace,
 		  const struct selection *selection, struct error *error)
 {
-	if ((selection->no_inline && any_inlined(&trace->stacks)) ||
-	    selection->transforms.count > 0 || selection_is_diff(selection, trace))
+	if (selection->transforms.count > 0 || selection_is_diff(selection, trace))
 		return profile_init(profile, trace, NULL, selection, NULL, error);
 	*profile = (struct profile){ .trace = trace, .metric = selection_metric(selection, trace) };
 
@@ -132,12 +141,14 @@ profile_init_flat(struct profile *profile, const struct trace *trace,
 	}
 	profile->calls = call_for_each_function(trace->stacks.functions.count);
 	profile->weights = allocate(profile->calls->count, sizeof(*profile->weights));
+	if (selection->no_inline)
+		charge_inliners(&trace->stacks, weights);
 	if (trace_has_scripts(trace))
-		profile->moved_costs = move_costs(&trace->stacks, weights);
+		profile->moved_costs = move_costs(&trace->stacks, weights, selection->no_inline);
 
 	struct kin *kin = charge_selves(profile, weights);
 
-	charge_totals(profile, kin, weights);
+	charge_totals(profile, kin, weights, selection->no_inline);
 	free(kin);
 	free(weights);
 	return true;

@@ -16,6 +16,9 @@ enum {
 	/* Opened fully, an inverted tree has a node for each frame of each stack. So a deep mark
 	 * stops opening it at this many. */
 	INVERTED_NODE_LIMIT = 500000,
+	/* In a batched outline, one leap lists so many rows, and leaves closed what it then passes.
+	 */
+	LEAP_ROWS = 50000,
 };
 
 struct folds
@@ -150,14 +153,14 @@ outline_destination(const struct outline *outline, struct run run)
 
 /* Sets `open`, and returns the deep mark that the row's children inherit. */
 static uint32_t
-apply_marks(const struct outline *outline, struct outline_row *row)
+apply_marks(const struct outline *outline, struct outline_row *row, bool hurried)
 {
 	const struct tree_node *node = node_at(outline, row->node);
 	uint32_t own = (uint32_t) map_get(&outline->folds.marks, node->path);
 	uint32_t mark = MAX(own, row->inherited);
 
-	if (mark > own && outline->tree->inverted && !node->children.first &&
-	    outline->tree->nodes.count > INVERTED_NODE_LIMIT)
+	if (mark > own && (hurried || (outline->tree->inverted && !node->children.first &&
+				       outline->tree->nodes.count > INVERTED_NODE_LIMIT)))
 		row->open = false;
 	else if (mark)
 		row->open = mark & MARK_OPEN;
@@ -211,12 +214,13 @@ push_children(const struct outline *outline, struct run run, struct outline_row 
 /* Lists the pending rows, last first, each followed by all that shows within it, until the
  * batch is full. */
 static void
-list_rows(const struct outline *outline, struct row_list *pending, struct row_list *out)
+list_rows(const struct outline *outline, struct row_list *pending, struct row_list *out,
+	  bool hurried)
 {
 	for (size_t left = outline->batch ? outline->batch : SIZE_MAX;
 	     left > 0 && pending->rows.count > 0;) {
 		struct outline_row row = pending->rows.items[--pending->rows.count];
-		uint32_t inherited = apply_marks(outline, &row);
+		uint32_t inherited = apply_marks(outline, &row, hurried);
 
 		array_push(&out->rows, row);
 		if (!row.open)
@@ -255,16 +259,25 @@ unlist(struct outline *outline, size_t first, const struct row_list *pending)
 	array_free(&tops.rows);
 }
 
-void
-outline_extend(struct outline *outline, size_t count)
+/* `start` is the number of rows that there were when the leap began. */
+static void
+leap(struct outline *outline, size_t start, size_t count)
 {
 	struct row_list made = { 0 };
 
 	while (outline->rows.count + made.rows.count < count && outline->unlisted.rows.count > 0)
-		list_rows(outline, &outline->unlisted, &made);
+		list_rows(outline, &outline->unlisted, &made,
+			  outline->batch &&
+				  outline->rows.count + made.rows.count > start + LEAP_ROWS);
 	array_each (row, &made.rows)
 		array_push(&outline->rows, *row);
 	array_free(&made.rows);
+}
+
+void
+outline_extend(struct outline *outline, size_t count)
+{
+	leap(outline, outline->rows.count, count);
 }
 
 /* Puts what `pending` lists in place of the rows from `first` to `end`. */
@@ -274,7 +287,7 @@ replace_rows(struct outline *outline, size_t first, size_t end, struct row_list 
 	struct row_list made = { 0 };
 	size_t after, size = sizeof(struct outline_row);
 
-	list_rows(outline, pending, &made);
+	list_rows(outline, pending, &made, false);
 	if (pending->rows.count > 0)
 		unlist(outline, end, pending);
 	array_free(&pending->rows);
@@ -421,14 +434,14 @@ size_t
 outline_find(struct outline *outline, node_id node)
 {
 	const struct row_list *unlisted = &outline->unlisted;
-	size_t found, depths = node_at(outline, node)->depth + 1;
+	size_t found, start = outline->rows.count, depths = node_at(outline, node)->depth + 1;
 	node_id *path = allocate(depths, sizeof(*path));
 
 	for (; node; node = node_at(outline, node)->parent)
 		path[node_at(outline, node)->depth] = node;
 	while (last_on_path(outline, unlisted->rows.items, unlisted->rows.count, path, depths) <
 	       unlisted->rows.count)
-		outline_extend(outline, outline->rows.count + outline->rows.count / 4 + 1);
+		leap(outline, start, outline->rows.count + outline->rows.count / 4 + 1);
 	found = last_on_path(outline, outline->rows.items, outline->rows.count, path, depths);
 	free(path);
 	return found < outline->rows.count ? found : 0;

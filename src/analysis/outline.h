@@ -65,7 +65,8 @@ void outline_free(struct outline *outline);
 /* Lists the rows again, after a change to `folds`. */
 void outline_rebuild(struct outline *outline);
 
-/* Lists rows until there are `count` or more, or none is left. */
+/* Lists rows until there are `count` or more, or none is left. With a `batch`, this and
+ * outline_find() bound their work: far enough on, a deep mark no longer opens rows. */
 void outline_extend(struct outline *outline, size_t count);
 
 struct run outline_run(const struct outline *outline, size_t row);

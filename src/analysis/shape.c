@@ -229,11 +229,7 @@ hide_other_code(struct pass *pass, stack_id id, stack_id parent)
 static stack_id
 hide_inlined(struct pass *pass, stack_id id, stack_id parent)
 {
-	const struct stacks *stacks = &pass->trace->stacks;
-
-	return merge_if(pass, id, parent,
-			parent && stacks->frames.items[stacks->nodes.items[id].frame].flags &
-					  FRAME_INLINED);
+	return merge_if(pass, id, parent, is_inlined_step(&pass->trace->stacks, id));
 }
 
 typedef stack_id (*rule)(struct pass *pass, stack_id id, stack_id parent);

@@ -42,6 +42,15 @@ shape_end(const struct shape *shape, stack_id id)
 	return shape->ends ? shape->ends[id] : id;
 }
 
+/* Whether `no_inline` hides a stack's last frame. */
+static inline bool
+is_inlined_step(const struct stacks *stacks, stack_id id)
+{
+	struct stack stack = stacks->nodes.items[id];
+
+	return stack.parent && stacks->frames.items[stack.frame].flags & FRAME_INLINED;
+}
+
 /* The frame of step `id`, or 0 if it is gone or stands for a whole library. */
 static inline frame_id
 step_frame(const struct stacks *stacks, stack_id id, struct step step)

@@ -96,14 +96,9 @@ is_selected(const struct lister *lister, int64_t id, string_id site)
 
 /* The row that a poll counts in, plus one; or 0. */
 static inline size_t
-row_of_poll(struct lister *lister, const struct track *track, size_t poll)
+row_of_poll(struct lister *lister, const struct track *track, size_t poll, int64_t id)
 {
 	const struct trace *trace = lister->trace;
-	int64_t id = lister->list->of_threads ? 0 : table_get(&track->polls, POLL_TASK, poll);
-
-	if (id < lister->least || id > lister->most)
-		return 0;
-
 	struct task thread = { track->key.id, NONE, NONE, track->name, false };
 	const struct task *task =
 		lister->list->of_threads ? &thread : cached_task(&lister->cache, trace, id);
@@ -127,6 +122,8 @@ struct poll {
 	int64_t length, busy; /* NONE and 0 if it is unfinished. */
 	int64_t delay, spawn_delay;
 };
+
+typedef void (*poll_visitor)(struct lister *lister, size_t row, const struct poll *poll);
 
 static void
 add_to_row(struct task_row *row, const struct poll *poll)
@@ -171,9 +168,42 @@ block_is_of_others(const struct lister *lister, const struct table *polls, size_
 	return !lister->list->of_threads && (ids->max < lister->least || ids->min > lister->most);
 }
 
+/* Takes the rows of one block from `first`, of the `rows` that are in the range. */
 static inline void
-each_poll(struct lister *lister,
-	  void (*visit)(struct lister *lister, size_t row, const struct poll *poll))
+each_in_block(struct lister *lister, const struct track *track, struct row_range rows, size_t first,
+	      poll_visitor visit)
+{
+	const struct table *polls = lister->list->of_threads ? &track->runs : &track->polls;
+	int64_t ids[BLOCK_ROWS];
+	uint32_t numbers[BLOCK_ROWS];
+	size_t count = table_read(polls, POLL_TASK, first, rows.end, ids), wanted = 0;
+	uint8_t places[BLOCK_ROWS];
+
+	for (size_t i = 0; i < count; i++) {
+		places[wanted] = (uint8_t) i;
+		wanted += lister->list->of_threads | ((ids[i] >= lister->least) & (ids[i] <= lister->most));
+	}
+	for (size_t i = 0; i < wanted; i++)
+		numbers[i] = (uint32_t) row_of_poll(lister, track, first + places[i], ids[places[i]]);
+	for (size_t i = 0; i < wanted; i++) {
+		size_t at = first + places[i];
+
+		if (!numbers[i])
+			continue;
+
+		struct poll poll = { NONE, 0, table_get(polls, POLL_WAKE_DELAY, at),
+				     table_get(polls, POLL_SPAWN_DELAY, at) };
+
+		if (table_get(polls, SLICE_STATE, at) == SLICE_COMPLETE)
+			poll.busy = poll.length = table_get(polls, SLICE_DURATION, at);
+		if (poll.busy > 0 && (at == rows.first || at + 1 == rows.end))
+			poll.busy = range_overlap(slice_range(polls, at), lister->range);
+		visit(lister, numbers[i] - 1, &poll);
+	}
+}
+
+static inline void
+each_poll(struct lister *lister, poll_visitor visit)
 {
 	array_each (track, &lister->trace->tracks) {
 		const struct table *polls = lister->list->of_threads ? &track->runs : &track->polls;
@@ -182,26 +212,9 @@ each_poll(struct lister *lister,
 		if (!selection_has_track(lister->selection, track))
 			continue;
 		for (size_t at = rows.first; at < rows.end && !is_cancelled(lister->progress);
-		     at++) {
-			if (at % BLOCK_ROWS == 0 && block_is_of_others(lister, polls, at)) {
-				at |= BLOCK_ROWS - 1;
-				continue;
-			}
-
-			size_t row = row_of_poll(lister, track, at);
-
-			if (!row)
-				continue;
-
-			struct poll poll = { NONE, 0, table_get(polls, POLL_WAKE_DELAY, at),
-					     table_get(polls, POLL_SPAWN_DELAY, at) };
-
-			if (table_get(polls, SLICE_STATE, at) == SLICE_COMPLETE)
-				poll.busy = poll.length = table_get(polls, SLICE_DURATION, at);
-			if (poll.busy > 0 && (at == rows.first || at + 1 == rows.end))
-				poll.busy = range_overlap(slice_range(polls, at), lister->range);
-			visit(lister, row - 1, &poll);
-		}
+		     at = (at | (BLOCK_ROWS - 1)) + 1)
+			if (!block_is_of_others(lister, polls, at))
+				each_in_block(lister, track, rows, at, visit);
 	}
 }
 

@@ -37,7 +37,7 @@ write_text(FILE *out, const char *text, int cells)
 		if (character.code > '~' || strchr("<>&\"'", (int) character.code))
 			fprintf(out, "&#%ld;", (long) character.code);
 		else
-			fputc((int) character.code, out);
+			putc_unlocked((int) character.code, out);
 	}
 	if (cut)
 		fputs("&#8230;", out);

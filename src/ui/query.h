@@ -47,7 +47,8 @@ struct question {
 	const struct selection *selection; /* May be NULL. */
 	const void *parameters;            /* Plain bytes with no padding or pointers, or NULL. */
 	size_t parameters_size;
-	/* A query whose present result the run will read, so it must not be extended. Or NULL. */
+	/* A query whose present result the run will read, so what it reads must not be extended. Or
+	 * NULL. */
 	const struct query *basis;
 };
 

@@ -18,7 +18,8 @@ enum {
 struct session {
 	struct trace *trace; /* It lasts as long as the pane, and `queries` holds the reference. */
 	struct settings *settings;
-	bool ascii;            /* For glyph_text(). */
+	bool wants_details; /* `K` is waiting, so update() may ask for what only details() needs. */
+	bool ascii;         /* For glyph_text(). */
 	struct pane *timeline; /* For a view that shares its axis; NULL if there is none. */
 
 	/* A pane may change `window`, `cursor`, `function` and `inverted` in place: that is no undo

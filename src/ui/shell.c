@@ -92,6 +92,7 @@ shell_resume(struct shell *shell)
 {
 	struct request request = shell->held;
 
+	shell->session.wants_details = request.action == ACTION_DETAILS;
 	update(shell);
 	if (request.action == ACTION_NONE)
 		return true;
@@ -99,6 +100,7 @@ shell_resume(struct shell *shell)
 		return false;
 	shell->held.action = ACTION_NONE;
 	dispatch(shell, &request);
+	shell->session.wants_details = false;
 	update(shell);
 	if (shell->session.question) {
 		prompt_open(&shell->prompt, ':', &shell->commands, shell->session.question);

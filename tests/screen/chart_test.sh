@@ -46,3 +46,23 @@ keys '[t/render<Enter><Esc><Enter>1gt'
 expect '^>.* render'
 reject parse
 quit
+
+# Ragged stacks make boxes of every width and colour, with gaps between.
+awk 'BEGIN {
+	for (at = 0; at < 200; at++) {
+		printf "shop 7 %d.%02d0000: 10000000 cpu-clock:\n", 1 + at / 100, at % 100
+		if (at % 5 == 0)
+			seed = (seed * 75 + 74) % 65537
+		for (depth = 10 + seed % 30; depth > 0; depth--)
+			printf "\t1000 step_%d (/shop)\n", seed * depth % 997
+		print ""
+	}
+}' >ragged.txt
+start 120x40 ragged.txt
+show_view Chart
+for key in '<C-w>o' + + zl - '/_1' '<Esc>:view Flame<Enter>' i; do
+	keys "$key"
+	expect_bytes 8000
+done
+expect 'step_'
+quit

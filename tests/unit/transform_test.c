@@ -328,7 +328,9 @@ naive_sums(const struct world *world, const char *word, bool inverted)
 static void
 check_breakdown(const struct world *world, const struct tree *tree, node_id node, struct sums sums)
 {
-	struct breakdown breakdown = break_down(tree, node, &world->selection);
+	size_t size;
+	struct node_address *address = address_of_node(tree, node, &size);
+	struct breakdown breakdown = break_down(&tree->profile, address, &world->selection, NULL);
 
 	array_each (row, &breakdown.rows) {
 		sums.total -= row->weight;
@@ -336,6 +338,7 @@ check_breakdown(const struct world *world, const struct tree *tree, node_id node
 	}
 	assert_true(sums.total == 0 && sums.in_q == 0);
 	array_free(&breakdown.rows);
+	free(address);
 }
 
 /* Every function on show is found, and inversion leaves the cursor on it. */

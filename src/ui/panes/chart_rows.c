@@ -44,7 +44,7 @@ add_arguments(struct buffer *out, const struct chart_view *view, int x, uint32_t
 
 static void
 draw_segment(const struct chart_view *view, const struct canvas *canvas, struct segment segment,
-	     uint32_t depth, struct buffer *label)
+	     uint32_t depth, struct buffer *label, struct box_list *boxes)
 {
 	const struct chart *chart = view->chart;
 	int y = list_line(&view->pane.list, depth - 1), width = segment.end - segment.first;
@@ -69,7 +69,7 @@ draw_segment(const struct chart_view *view, const struct canvas *canvas, struct 
 		if (!segment.crowd)
 			add_arguments(label, view, segment.first, depth);
 	}
-	draw_box(canvas, segment.first, y, width, look, buffer_text(label));
+	add_box(boxes, segment.first, y, width, look, buffer_text(label));
 	canvas_text(canvas, segment.end, y, beside, STYLE_FAINT, buffer_text(label));
 }
 
@@ -80,6 +80,7 @@ chart_draw_rows(struct chart_view *view, const struct canvas *canvas)
 	int gutter = timeline_of(view)->gutter;
 	struct canvas cells = canvas_part(canvas, gutter, 0, width_of(view), canvas->height);
 	struct buffer label = { 0 };
+	struct box_list boxes = { 0 };
 
 	if (list->header && view->same_widths)
 		canvas_printf(&cells, 0, 0, STYLE_FAINT, "in order, not to scale: %s stacks",
@@ -97,13 +98,13 @@ chart_draw_rows(struct chart_view *view, const struct canvas *canvas)
 		for (struct segment segment = { 0 }; segment.end < width_of(view);) {
 			segment = segment_from(view, segment.end, depth);
 			if (segment.call)
-				draw_segment(view, &cells, segment, depth, &label);
+				draw_segment(view, &cells, segment, depth, &label, &boxes);
 		}
 	}
+	draw_boxes(&cells, &boxes);
 	if (view->pane.focused &&
 	    (!cursor_call(view) || chart_is_crowded(view, view->column, cursor_depth(view))))
-		draw_box(&cells, view->column, list_line(list, list->cursor), 1,
-			 (struct box_look){ .cursor = true }, "");
+		draw_lone_cursor(&cells, view->column, list_line(list, list->cursor));
 	buffer_free(&label);
 }
 

@@ -173,6 +173,7 @@ draw(struct pane *pane, const struct canvas *canvas)
 {
 	struct flame_pane *self = self_of(pane);
 	struct buffer label = { 0 };
+	struct box_list boxes = { 0 };
 
 	if (!self->flame.tree) {
 		draw_no_tree(pane, canvas, &self->tree, &self->origins);
@@ -196,9 +197,12 @@ draw(struct pane *pane, const struct canvas *canvas)
 		buffer_truncate(&label, 0);
 		if (box_has_label(box->width))
 			label_box(&label, self, box);
-		draw_box(canvas, box->x, line_of(self, box->row), box->width, look,
-			 buffer_text(&label));
+		add_box(&boxes, box->x, line_of(self, box->row), box->width, look,
+			buffer_text(&label));
 	}
+	for (int y = 0; y < canvas->height; y++)
+		canvas_printf(canvas, 0, y, STYLE_FAINT, "%*s", canvas->width, "");
+	draw_boxes(canvas, &boxes);
 	if (canvas->highlight)
 		draw_share(self, canvas);
 	buffer_free(&label);

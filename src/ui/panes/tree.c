@@ -4,6 +4,7 @@
 #include "analysis/tree_search.h"
 #include "ui/panes/code_words.h"
 #include "ui/panes/stack_view.h"
+#include "ui/panes/tree_queries.h"
 #include "ui/panes/tree_rows.h"
 #include "ui/recipe.h"
 
@@ -15,7 +16,7 @@ enum {
 
 struct tree_view {
 	struct pane pane;
-	struct query calls, tree, origins;
+	struct query calls, tree, origins, breakdown;
 	struct outline outline;
 	struct folds bookmark;
 	struct tree_hits hits;
@@ -225,6 +226,29 @@ inherit(struct pane *pane, const struct pane *old)
 	return true;
 }
 
+/* It takes a walk over the samples, so it is asked for only while `K` waits. */
+static void
+ask_breakdown(struct tree_view *view)
+{
+	const struct selection *selection = &view->pane.session->state.selection;
+	struct question question = { .type = &breakdown_query,
+				     .selection = selection,
+				     .basis = &view->tree };
+	struct node_address *address =
+		address_of_node(view->outline.tree, cursor_node(view), &question.parameters_size);
+
+	question.parameters = address;
+	pane_ask(&view->pane, &view->breakdown, &question);
+	free(address);
+}
+
+static bool
+wants_breakdown(const struct tree_view *view)
+{
+	return view->pane.focused && view->pane.session->wants_details && !view->tree.pending &&
+	       can_break_down(&view->outline.tree->profile);
+}
+
 static void
 update(struct pane *pane)
 {
@@ -260,6 +284,8 @@ update(struct pane *pane)
 	view->height = pane->height;
 	if (!pane_pending(pane, false))
 		share_function(view);
+	if (wants_breakdown(view))
+		ask_breakdown(view);
 }
 
 static void
@@ -410,7 +436,8 @@ details(struct pane *pane, struct buffer *out)
 
 	if (!has_rows(view))
 		return;
-	describe_row_fully(out, &view->outline, pane->list.cursor, &pane->session->state.selection);
+	describe_row_fully(out, &view->outline, pane->list.cursor,
+			   wants_breakdown(view) ? view->breakdown.result : NULL);
 	describe_tiers(out, pane, &view->outline.tree->profile,
 		       tree_node(view->outline.tree, cursor_node(view))->function);
 }

@@ -1,5 +1,6 @@
 #include "ui/panes/tree_queries.h"
 
+#include "analysis/breakdown.h"
 #include "analysis/origin.h"
 #include "analysis/settings.h"
 #include "analysis/traced.h"
@@ -90,6 +91,34 @@ size_of_tree(const void *tree)
 	return tree_size(tree);
 }
 
+static void
+free_breakdown(void *breakdown)
+{
+	array_free(&((struct breakdown *) breakdown)->rows);
+	free(breakdown);
+}
+
+static void *
+run_breakdown(const struct query_input *input, struct progress *progress,
+	      UNUSED struct error *error)
+{
+	const struct tree *tree = input->basis;
+	struct breakdown *breakdown = allocate(1, sizeof(*breakdown));
+
+	*breakdown = break_down(&tree->profile, input->parameters, input->selection, progress);
+	if (!is_cancelled(progress))
+		return breakdown;
+	free_breakdown(breakdown);
+	return NULL;
+}
+
+static size_t
+size_of_breakdown(const void *breakdown)
+{
+	return ((const struct breakdown *) breakdown)->rows.capacity *
+	       sizeof(struct category_weight);
+}
+
 static void *
 run_origins(const struct query_input *input, UNUSED struct progress *progress,
 	    UNUSED struct error *error)
@@ -112,4 +141,5 @@ size_of_origins(const void *origins)
 const struct query_type calls_query = { run_calls, free_calls, size_of_calls };
 const struct query_type tree_query = { run_tree, free_tree, size_of_tree };
 const struct query_type inverted_query = { run_inverted, free_tree, size_of_tree };
+const struct query_type breakdown_query = { run_breakdown, free_breakdown, size_of_breakdown };
 const struct query_type origins_query = { run_origins, free_origins, size_of_origins };

@@ -13,6 +13,9 @@ extern const struct query_type tree_query;
 /* The same, inverted. */
 extern const struct query_type inverted_query;
 
+/* A struct breakdown. Its basis is a tree, and its parameters a struct node_address. */
+extern const struct query_type breakdown_query;
+
 /* A struct origins, which depends on the setting `own`. */
 extern const struct query_type origins_query;
 

@@ -1,6 +1,5 @@
 #include "ui/panes/tree_rows.h"
 
-#include "analysis/breakdown.h"
 #include "analysis/names.h"
 #include "base/text.h"
 #include "ui/panes/figures.h"
@@ -367,29 +366,26 @@ describe_row(struct buffer *out, const struct outline *outline, size_t row)
 }
 
 static void
-describe_categories(struct buffer *out, const struct tree *tree, node_id node,
-		    const struct selection *selection)
+describe_categories(struct buffer *out, const struct tree *tree, const struct breakdown *breakdown)
 {
 	const struct trace *trace = tree->profile.trace;
 	enum unit unit = tree->profile.metric->unit;
-	struct breakdown breakdown = break_down(tree, node, selection);
 
-	array_each (row, &breakdown.rows) {
-		if (row == breakdown.rows.items)
+	array_each (row, &breakdown->rows) {
+		if (row == breakdown->rows.items)
 			buffer_add(out, "\nThe total, by category:\n");
-		if (row == breakdown.rows.items || row[-1].category.name != row->category.name)
+		if (row == breakdown->rows.items || row[-1].category.name != row->category.name)
 			buffer_printf(out, "%10s  %s\n", format_value(unit, row->whole).text,
 				      trace_text(trace, row->category.name));
 		if (row->category.subcategory)
 			buffer_printf(out, "%10s    %s\n", format_value(unit, row->weight).text,
 				      trace_text(trace, row->category.subcategory));
 	}
-	array_free(&breakdown.rows);
 }
 
 void
 describe_row_fully(struct buffer *out, const struct outline *outline, size_t row,
-		   const struct selection *selection)
+		   const struct breakdown *breakdown)
 {
 	const struct profile *profile = &outline->tree->profile;
 	struct run run = outline_run(outline, row);
@@ -405,7 +401,8 @@ describe_row_fully(struct buffer *out, const struct outline *outline, size_t row
 			out, "Traced   %s, taking each sample to last until the next\n",
 			format_value(UNIT_NANOSECONDS, tree_node(outline->tree, run.first)->traced)
 				.text);
-	describe_categories(out, outline->tree, run.first, selection);
+	if (breakdown)
+		describe_categories(out, outline->tree, breakdown);
 	buffer_printf(out, "\nStack, %s, with * on the application's frames:\n",
 		      outline->tree->inverted ? "from here to the leaf" : "innermost first");
 	for (node_id node = run.last; node; node = tree_node(outline->tree, node)->parent) {

@@ -2,6 +2,7 @@
 #ifndef TRAWL_UI_PANES_TREE_ROWS_H
 #define TRAWL_UI_PANES_TREE_ROWS_H
 
+#include "analysis/breakdown.h"
 #include "analysis/outline.h"
 #include "ui/list.h"
 
@@ -14,7 +15,7 @@ void describe_row(struct buffer *out, const struct outline *outline, size_t row)
 
 /* A row's figures, and then its whole stack. */
 void describe_row_fully(struct buffer *out, const struct outline *outline, size_t row,
-			const struct selection *selection);
+			const struct breakdown *breakdown);
 
 /* The full names of a row's frames, one to a line. */
 void name_row(struct buffer *out, const struct outline *outline, size_t row);
