@@ -181,10 +181,12 @@ each_in_block(struct lister *lister, const struct track *track, struct row_range
 
 	for (size_t i = 0; i < count; i++) {
 		places[wanted] = (uint8_t) i;
-		wanted += lister->list->of_threads | ((ids[i] >= lister->least) & (ids[i] <= lister->most));
+		wanted += lister->list->of_threads |
+			  ((ids[i] >= lister->least) & (ids[i] <= lister->most));
 	}
 	for (size_t i = 0; i < wanted; i++)
-		numbers[i] = (uint32_t) row_of_poll(lister, track, first + places[i], ids[places[i]]);
+		numbers[i] =
+			(uint32_t) row_of_poll(lister, track, first + places[i], ids[places[i]]);
 	for (size_t i = 0; i < wanted; i++) {
 		size_t at = first + places[i];
 
