@@ -6,6 +6,7 @@
 
 #include <unistd.h>
 
+#define NAME "trawl/settings"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum {
@@ -19,15 +20,15 @@ choose_path(void)
 	const char *folder = getenv("XDG_CONFIG_HOME"), *home = getenv("HOME");
 
 	if (folder && *folder == '/')
-		return format_string("%s/trawl/settings", folder);
-	return home && *home == '/' ? format_string("%s/.config/trawl/settings", home) : NULL;
+		return format_string("%s/" NAME, folder);
+	return home && *home == '/' ? format_string("%s/.config/" NAME, home) : NULL;
 }
 
 /* Any word that starts with # begins a comment, but for the second, which may be a key to map. */
 static void
 strip_comment(char *line)
 {
-	for (char *at = line; (at = strpbrk(at, "\t\r"));)
+	for (char *at = line; (at = strchr(at, '\t'));)
 		*at = ' ';
 	for (int word = 1; *(line += strspn(line, " ")); word++) {
 		if (*line == '#' && word != 2)
@@ -70,6 +71,18 @@ obey(struct settings_file *file, char *line, struct selection_options *options, 
 	}
 }
 
+/* Ends the first line, and moves `*text` to the next, or to NULL. */
+static char *
+take_line(char **text)
+{
+	bool has_crlf = starts_with(*text + strcspn(*text, "\r\n"), "\r\n");
+	char *line = strsep(text, "\r\n");
+
+	if (has_crlf)
+		++*text;
+	return line;
+}
+
 static void
 obey_lines(struct settings_file *file, const char *path, char *text,
 	   struct selection_options *options)
@@ -79,7 +92,7 @@ obey_lines(struct settings_file *file, const char *path, char *text,
 	if (starts_with(text, BYTE_ORDER_MARK))
 		text += strlen(BYTE_ORDER_MARK);
 	for (size_t number = 1; text; number++) {
-		if (obey(file, strsep(&text, "\n"), options, &error))
+		if (obey(file, take_line(&text), options, &error))
 			continue;
 		if (file->mistakes.count == MOST_MISTAKES) {
 			fail(&error, "too many mistakes; the rest is not read");
@@ -131,9 +144,13 @@ settings_file_apply(const struct settings_file *file, struct shell *shell)
 
 	array_each (mapping, &file->mappings)
 		map_keys(&shell->keymap, *mapping, &error);
+	if (file->mistakes.count == 0)
+		return;
+	/* The folder would crowd the reason off the screen. */
+	const char *first = strstr(file->mistakes.items[0], NAME ":");
+
 	if (file->mistakes.count == 1)
-		session_complain(&shell->session, "%s", file->mistakes.items[0]);
-	else if (file->mistakes.count > 1)
-		session_complain(&shell->session, "1 of %zu: %s", file->mistakes.count,
-				 file->mistakes.items[0]);
+		session_complain(&shell->session, "%s", first);
+	else
+		session_complain(&shell->session, "1 of %zu: %s", file->mistakes.count, first);
 }

@@ -13,7 +13,7 @@ expect_polls() {
 	expect_status 0
 	expect_equal "$(grep -Ec '[0-9] ms' out)" "$wanted"
 }
-for text in 'set long-poll=100ms' ':set long-poll=100ms\n' \
+for text in 'set long-poll=100ms' ':set long-poll=100ms\n' '#\rset long-poll=100ms\r' \
 	'\0357\0273\0277set long-poll=100ms\r\n\r\n# set long-poll=1s\r\n' \
 	'set long-poll=1s\n  \n\tset\tlong-poll=100ms \t# Ours are slow.\n'; do
 	printf '%b' "$text" >$file
@@ -32,16 +32,16 @@ done
 mv home/.config config
 
 # Each mistake is told with its line, and the other lines hold.
-printf '%s\n' 'set colour=red' '# Fine.' 'set sched=soon' quit 'map x nonsense' 'set mouse=yes' \
+printf '%s\r\n' 'set colour=red' '# Fine.' 'set sched=soon' quit 'map x nonsense' 'set mouse=yes' \
 	'set own' 'set long-poll=100ms' >$file
 expect_polls 2
 expect_equal "$(sed "s|^trawl: $PWD/$file:\([0-9]*\): .*|\1|" err | xargs)" '1 3 4 5 6 7'
 run --version
 expect_empty err
-start 200x24 "$SAMPLE"
-expect_line '$' "1 of 6: .*/settings:1: no setting is called 'colour'"
+start 80x24 "$SAMPLE"
+expect_line '$' "1 of 6: trawl/settings:1: no setting is called 'colour'"
 quit
-expect 'settings:7: own needs a value'
+expect_match bytes 'settings:7: own needs a value'
 
 unreadable() {
 	run info "$SAMPLE"

@@ -19,7 +19,14 @@ expect_line '$' '\? help'
 keys ''
 expect_bytes 0
 
+# Keys that queue up on a slow link cost one frame, and C-s does not stop the output.
+keys "<C-s>$(printf 'jk%.0s' $(seq 50))"
+expect_bytes 1000
+
 keys ':set mouse<Enter>'
+order signal 20
+expect_answer 'stopped 0 restored'
+order resume
 order send '<C-z>'
 order end
 expect_answer 'stopped 0 restored'
@@ -151,6 +158,20 @@ expect_line 1 'PARTIAL'
 keys '<C-g>'
 expect 'Warnings'
 quit 3
+
+# A name is not obeyed, and a wide one stays in its row, whichever column it is cut at.
+wide=$(printf '語%.0s' $(seq 60))
+jq -n --arg wide "$wide" '{ startTime: 0, endTime: 3000, samples: [2, 3], timeDeltas: [1000, 1000],
+	nodes: [{ id: 1, callFrame: { functionName: "(root)" }, children: [2, 3] },
+		{ id: 2, callFrame: { functionName: "a\u001b[2Jb\bc\u202ed" } },
+		{ id: 3, callFrame: { functionName: $wide } }] }' >names.cpuprofile
+for size in 60x12 61x12; do
+	start $size --do 'view functions' --do maximise names.cpuprofile
+	expect 'a\?\[2Jb.c\?d'
+	reject '^語'
+	expect '語…'
+	quit
+done
 
 start_with() {
 	launch 80x24 env "$@" "$TRAWL" "$SAMPLE"
