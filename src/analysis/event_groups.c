@@ -4,6 +4,7 @@
 #include "analysis/event_roles.h"
 #include "analysis/origin.h"
 #include "analysis/topic.h"
+#include "base/sums.h"
 
 #include <errno.h>
 
@@ -163,8 +164,7 @@ add_to_group(struct grouping *grouping, struct event_group *group, struct event 
 		return;
 	groups->timed = true;
 	group->longest = MAX(group->longest, duration);
-	if (__builtin_add_overflow(MAX(group->total, 0), duration, &group->total))
-		group->total = INT64_MAX;
+	group->total = saturating_add(MAX(group->total, 0), duration);
 }
 
 static void

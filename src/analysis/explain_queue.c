@@ -2,6 +2,7 @@
 #include "analysis/explain_claims.h"
 
 #include "analysis/point_story.h"
+#include "base/sums.h"
 
 enum {
 	MOST_POLLS_READ = 4096, /* Of each worker. */
@@ -33,7 +34,7 @@ count_poll(struct census *census, const struct table *polls, size_t row, int64_t
 
 	struct site_share *share = &census->sites.items[number];
 
-	share->time += time;
+	share->time = saturating_add(share->time, time);
 	share->polls++;
 	share->first_polls += table_get(polls, POLL_SPAWN_DELAY, row) != NONE;
 }
@@ -47,7 +48,7 @@ count_worker(struct census *census, const struct track *track, struct range rang
 	struct coverage parks = slices_coverage(&track->parks, range);
 
 	census->workers++;
-	census->parked += parks.time + parks.unfinished_time;
+	census->parked = saturating_add(census->parked, parks.time + parks.unfinished_time);
 	if (rows.end - rows.first <= MOST_POLLS_READ) {
 		for (size_t row = rows.first; row < rows.end; row++)
 			count_poll(census, polls, row,

@@ -1,6 +1,7 @@
 /* Whether there was more work than workers or CPUs to do it. */
 #include "analysis/health_checks.h"
 
+#include "base/sums.h"
 #include "model/vm.h"
 
 enum {
@@ -197,8 +198,8 @@ static void
 add_starvation(struct starvation *sum, const struct track *track, int64_t running, int64_t waiting)
 {
 	sum->is_known = true;
-	sum->running += running;
-	sum->waiting += waiting;
+	sum->running = saturating_add(sum->running, running);
+	sum->waiting = saturating_add(sum->waiting, waiting);
 	if (waiting > sum->worst_waiting) {
 		sum->worst = track;
 		sum->worst_waiting = waiting;
@@ -213,7 +214,7 @@ sum_above(const struct table *table, int column, struct row_range rows, int64_t 
 
 	for (size_t row = rows.first;
 	     (row = table_find(table, column, row, rows.end, floor)) < rows.end; row++)
-		sum += table_get(table, column, row);
+		sum = saturating_add(sum, table_get(table, column, row));
 	return sum;
 }
 

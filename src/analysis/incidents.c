@@ -3,6 +3,7 @@
 #include "analysis/incident_episodes.h"
 #include "analysis/point_story.h"
 #include "analysis/point_waits.h"
+#include "base/sums.h"
 
 enum {
 	/* The worst points of each kind that are gathered. The quota goes by kind so that a flood
@@ -18,13 +19,6 @@ struct summary {
 	bool is_alarm;
 	size_t incident;
 };
-
-/* Damaged times can make each of many points last for centuries. */
-static int64_t
-saturating_add(int64_t sum, int64_t time)
-{
-	return sum + MIN(time, INT64_MAX - sum);
-}
 
 static bool
 gather(const struct point_request *request, member_array *members, int64_t *floor,

@@ -2,6 +2,7 @@
 
 #include "analysis/names.h"
 #include "analysis/point_story.h"
+#include "base/sums.h"
 
 enum {
 	MOST_RIVALS = 32, /* So that a point costs no more among thousands of threads. */
@@ -53,7 +54,7 @@ add_to_sum(struct sums *sums, const struct track *track, size_t row, struct rang
 
 	struct sum *sum = &sums->all.items[number];
 
-	sum->point.value += length;
+	sum->point.value = saturating_add(sum->point.value, length);
 	sum->point.count++;
 	sum->point.threads += sum->last_track != track;
 	sum->point.range.start = MIN(sum->point.range.start, wait.start);

@@ -2,6 +2,7 @@
 
 #include "analysis/event_walk.h"
 #include "base/histogram.h"
+#include "base/sums.h"
 #include "base/text.h"
 
 static const char *const order_names[SPAN_ORDERS] = {
@@ -194,8 +195,7 @@ count_span(void *context, struct event span)
 		summary->slowest = span;
 	}
 	summary->min = summary->min == NONE ? duration : MIN(summary->min, duration);
-	if (__builtin_add_overflow(MAX(summary->total, 0), duration, &summary->total))
-		summary->total = INT64_MAX;
+	summary->total = saturating_add(MAX(summary->total, 0), duration);
 	array_push(&census->tallies.items[number].durations, duration);
 }
 

@@ -3,6 +3,7 @@
 #include "analysis/event_walk.h"
 #include "analysis/task_cache.h"
 #include "analysis/timeline.h"
+#include "base/sums.h"
 
 const char *const task_order_names[TASK_ORDERS] = {
 	"busy",     "tasks",     "unfinished", "polls",     "poll-p50",    "poll-p99",
@@ -128,7 +129,7 @@ typedef void (*poll_visitor)(struct lister *lister, size_t row, const struct pol
 static void
 add_to_row(struct task_row *row, const struct poll *poll)
 {
-	row->busy += poll->busy;
+	row->busy = saturating_add(row->busy, poll->busy);
 	row->polls.count += poll->length != NONE;
 	row->polls.max = MAX(row->polls.max, poll->length);
 	row->delays.count += poll->delay != NONE;
@@ -314,7 +315,7 @@ merge_row(struct task_row *row, const struct task_row *other)
 {
 	row->tasks += other->tasks;
 	row->unfinished += other->unfinished;
-	row->busy += other->busy;
+	row->busy = saturating_add(row->busy, other->busy);
 	row->spawn_delay = MAX(row->spawn_delay, other->spawn_delay);
 }
 

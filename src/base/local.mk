@@ -25,6 +25,7 @@ libtrawl_a_SOURCES += src/base/regex.c
 libtrawl_a_SOURCES += src/base/regex.h
 libtrawl_a_SOURCES += src/base/strings.c
 libtrawl_a_SOURCES += src/base/strings.h
+libtrawl_a_SOURCES += src/base/sums.h
 libtrawl_a_SOURCES += src/base/table.c
 libtrawl_a_SOURCES += src/base/table.h
 libtrawl_a_SOURCES += src/base/text.c

@@ -1,7 +1,7 @@
 # A target is a program that defines LLVMFuzzerTestOneInput(). `make check` links it with replay.c
 # and gives it each file of findings/NAME/. `make fuzz` builds it with libFuzzer, in fuzz/.
 FUZZ_TARGETS = tests/fuzz/readers
-tests_fuzz_readers_SOURCES = tests/fuzz/readers.c
+tests_fuzz_readers_SOURCES = tests/fuzz/numbers.c tests/fuzz/readers.c
 tests_fuzz_readers_LDADD = $(FUZZ_LIBS)
 tests_fuzz_readers_LDFLAGS = $(CONFINED)
 
@@ -22,7 +22,7 @@ FUZZ_LIBS = libfuzzing.a $(CORE)
 CONFINED = -Wl,--wrap=open,--wrap=open64,--wrap=opendir
 
 SHELL_TESTS += tests/fuzz/findings_test.sh
-EXTRA_DIST += tests/fuzz/findings
+EXTRA_DIST += tests/fuzz/findings tests/fuzz/run.sh tests/fuzz/seeds.sh
 
 # libFuzzer's main() comes first, so replay.c's stays in its library.
 FUZZ_CC = clang

@@ -20,6 +20,14 @@ run() {
 	last="trawl $*"
 	"$TRAWL" "$@" >out 2>err
 	status=$?
+	[ -z "${TRAWL_SEEDS-}" ] || keep_seeds "$@"
+}
+
+# See tests/fuzz/seeds.sh.
+keep_seeds() {
+	for seed; do
+		[ ! -f "$seed" ] || cp -- "$seed" "$TRAWL_SEEDS/$(cksum <"$seed" | tr ' ' -)"
+	done
 }
 
 fail() {

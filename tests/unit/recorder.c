@@ -2,7 +2,10 @@
 
 #include "recorder.h"
 
+#include "base/hash.h"
+
 #include <ftw.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -170,14 +173,29 @@ record_clock(struct buffer *out, int64_t time, int64_t wall_time)
 	record(out, "v", wall_time);
 }
 
-void
-save_recording(struct buffer *out, const char *path, bool gzip)
+static void
+write_recording(const struct buffer *out, const char *path, bool gzip)
 {
 	gzFile file = gzopen(path, gzip ? "ab1" : "wbT");
 
 	assert_non_null(file);
 	assert_int_equal(gzfwrite(buffer_text(out), 1, out->size, file), out->size);
 	assert_int_equal(gzclose(file), Z_OK);
+}
+
+void
+save_recording(struct buffer *out, const char *path, bool gzip)
+{
+	const char *seeds = getenv("TRAWL_SEEDS"); /* See tests/fuzz/seeds.sh. */
+
+	write_recording(out, path, gzip);
+	if (seeds) {
+		char *copy = format_string("%s/%" PRIx64, seeds,
+					   hash_bytes(buffer_text(out), out->size));
+
+		write_recording(out, copy, false);
+		free(copy);
+	}
 	buffer_free(out);
 }
 

@@ -5,6 +5,7 @@
 
 enum {
 	LOOK_AHEAD = 12,
+	SPARE_INTERVALS = 100, /* For the margins that analyses add to a range. */
 };
 
 struct sample_source {
@@ -209,6 +210,19 @@ deal_hand(void *context, size_t item)
 	free(hand->attachments);
 }
 
+/* Analyses multiply an interval by counts of samples. One too long for that cannot be true. */
+static void
+forget_absurd_interval(struct trace *trace, size_t number)
+{
+	struct metric *metric = &trace->metrics.items[number];
+	int64_t count = SPARE_INTERVALS;
+
+	array_each (track, &trace->tracks)
+		count += (int64_t) track->samples[number].count;
+	if (metric->interval > TIME_LIMIT / 2 / count)
+		metric->interval = 0;
+}
+
 void
 finish_samples(struct finish *finish)
 {
@@ -234,6 +248,8 @@ finish_samples(struct finish *finish)
 			table_seal(&trace->tracks.items[number].samples[metric]);
 		table_seal(&finish->tracks.items[number].poll_samples);
 	}
+	for (size_t metric = 0; metric < trace->metrics.count; metric++)
+		forget_absurd_interval(trace, metric);
 	array_free(&dealer.hands);
 	array_free(&dealer.sampled_every);
 	map_free(&dealer.releases);
