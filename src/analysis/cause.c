@@ -281,7 +281,7 @@ switch_cause(const struct point_context *context, stack_id stack)
 	};
 
 	if (!is_preemption(context->trace, stack)) {
-		cause.class = class_of_reason(stack_wait_reason(trace, stack));
+		cause.class = class_of_reason(cached_wait_reason(context->origins, stack));
 		cause.call = telling_call(trace, stack, marks);
 		cause.caller = find_caller(context, stack);
 		cause.kernel = find_kernel_frame(context, stack, marks.cause);

@@ -25,6 +25,7 @@ struct origins {
 	bool is_rust;
 	bool is_machine; /* A virtual machine logged its code, so what is not script is its own. */
 	atomic_uchar *verdicts; /* For each function, its origin plus one; 0 until it is judged. */
+	atomic_uchar *reasons;  /* Likewise, for each stack's reason to wait. */
 };
 
 /* A package's hyphens are its crate's underscores. */
@@ -118,6 +119,7 @@ origins_new(const struct trace *trace, const char *own)
 	origins->own = own && *own ? regex_compile(own, &ignored) : NULL;
 	origins->files = allocate(trace->stacks.functions.count, sizeof(*origins->files));
 	origins->verdicts = allocate(trace->stacks.functions.count, sizeof(*origins->verdicts));
+	origins->reasons = allocate(trace->stacks.nodes.count, sizeof(*origins->reasons));
 	origins->is_rust = is_mostly_rust(trace);
 	origins->is_machine = trace_role_type(trace, ROLE_CODE);
 	array_each (frame, &trace->stacks.frames)
@@ -135,6 +137,7 @@ origins_free(struct origins *origins)
 	map_free(&origins->crates);
 	free(origins->files);
 	free(origins->verdicts);
+	free(origins->reasons);
 	free(origins);
 }
 
@@ -269,6 +272,16 @@ origin_of(const struct origins *origins, function_id function)
 	if (!atomic_load_explicit(verdict, memory_order_relaxed))
 		atomic_store_explicit(verdict, judge(origins, function) + 1, memory_order_relaxed);
 	return atomic_load_explicit(verdict, memory_order_relaxed) - 1;
+}
+
+enum wait_reason
+cached_wait_reason(const struct origins *origins, stack_id stack)
+{
+	atomic_uchar *reason = &origins->reasons[stack];
+
+	if (!*reason)
+		*reason = (unsigned char) (stack_wait_reason(origins->trace, stack) + 1);
+	return *reason - 1;
 }
 
 struct figure

@@ -29,6 +29,9 @@ size_t origins_size(const struct origins *origins);
 
 enum origin origin_of(const struct origins *origins, function_id function);
 
+/* As stack_wait_reason(), which reads many names. */
+enum wait_reason cached_wait_reason(const struct origins *origins, stack_id stack);
+
 /* The crate, package or library: "tokio", "net/http", "libc", "kernel"; or "" if unknown. */
 struct figure origin_package(const struct origins *origins, function_id function);
 

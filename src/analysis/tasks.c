@@ -178,7 +178,7 @@ each_in_block(struct lister *lister, const struct track *track, struct row_range
 	int64_t ids[BLOCK_ROWS];
 	uint32_t numbers[BLOCK_ROWS];
 	size_t count = table_read(polls, POLL_TASK, first, rows.end, ids), wanted = 0;
-	uint8_t places[BLOCK_ROWS];
+	uint8_t places[BLOCK_ROWS] = { 0 };
 
 	for (size_t i = 0; i < count; i++) {
 		places[wanted] = (uint8_t) i;

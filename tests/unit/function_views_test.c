@@ -3,6 +3,7 @@
 
 #include "analysis/activity.h"
 #include "analysis/butterfly.h"
+#include "analysis/flat.h"
 #include "analysis/functions.h"
 #include "analysis/lines.h"
 #include "analysis/names.h"
@@ -186,6 +187,39 @@ TEST(wings_hold_each_stack_once)
 }
 
 static void
+check_flat(const struct world *world, char letter, function_id function)
+{
+	int64_t self = 0, total = 0;
+	struct profile profile;
+	struct error error;
+
+	each_sample(plain, world)
+	{
+		if (!plain->selected || !strchr(plain->word, letter))
+			continue;
+		total += plain->weight;
+		self += strrchr(plain->word, letter)[1] ? 0 : plain->weight;
+	}
+	assert_true(profile_init_flat(&profile, world->trace, &world->selection, &error));
+
+	struct function_list list = list_functions(&profile);
+
+	array_each (row, &list.rows) {
+		self -= row->function == function ? (int64_t) row->self : 0;
+		total -= row->function == function ? (int64_t) row->total : 0;
+	}
+	assert_int_equal(self, 0);
+	assert_int_equal(total, 0);
+	function_list_free(&list);
+	profile_discard(&profile);
+}
+
+TEST(the_flat_list_holds_each_stack_once)
+{
+	in_every_world(check_flat);
+}
+
+static void
 check_lines(const struct world *world, char letter, function_id function)
 {
 	int64_t self[LINES] = { 0 }, total[LINES] = { 0 }, whole = 0;
@@ -300,6 +334,7 @@ main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(wings_hold_each_stack_once),
+		cmocka_unit_test(the_flat_list_holds_each_stack_once),
 		cmocka_unit_test(a_line_counts_each_stack_once),
 		cmocka_unit_test(the_strip_holds_the_window),
 		cmocka_unit_test(rows_are_found_in_any_order),
