@@ -131,7 +131,9 @@ budget_under(const char *root)
 uint64_t
 budget_default(void)
 {
-	return budget_under("");
+	uint64_t budget = budget_under("");
+
+	return MAX(budget, LEAST_FOR_WORK);
 }
 
 static uint64_t

@@ -13,10 +13,11 @@ enum pressure {
 	PRESSURE_FULL, /* Read nothing more. */
 };
 
-/* Half of what the machine has available, or of what a cgroup or ulimit leaves this process. */
+/* Half of what the machine has available, or of what a cgroup or ulimit leaves this process.
+ * It is never too little for a small trace. */
 uint64_t budget_default(void);
 
-/* The same, with /proc and /sys taken from under `root`. */
+/* The same with no floor, and with /proc and /sys taken from under `root`. */
 uint64_t budget_under(const char *root);
 
 /* As if `owed` more bytes were in use. Takes a few microseconds. */

@@ -1,6 +1,7 @@
 #include "formats/load.h"
 
 #include "base/buffer.h"
+#include "base/text.h"
 #include "formats/join.h"
 #include "formats/pieces.h"
 #include "formats/runs.h"
@@ -74,7 +75,7 @@ static void
 note_cut_short(struct loader *loader, const struct segment *segment)
 {
 	char *kept = format_string("the first %s of %s", segment->fitted.text,
-				   display_name(segment->path));
+				   base_name(display_name(segment->path)));
 
 	note_budget(loader, segment->format, kept);
 	free(kept);

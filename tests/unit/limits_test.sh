@@ -55,7 +55,7 @@ for packer in gzip $(command -v zstd); do
 	repeat 8192 "$record" | tr f a | $packer >records
 	for _ in 1 2 3 4 5 6; do
 		for file in zeros records; do
-			cat $file $file $file $file >more && mv more $file
+			cat $file $file $file $file >larger && mv larger $file
 		done
 	done
 	run info zeros
@@ -63,7 +63,7 @@ for packer in gzip $(command -v zstd); do
 	expect_match err 'zeros: unknown format'
 	{ $packer <dial9 && cat zeros; } >padded
 	[ "$packer" = gzip ] && bomb=padded || bomb=records
-	run info $bomb
+	run info "$bomb"
 	expect_status 3
 	expect_match err "$bomb: this looks like a decompression bomb.* after [0-9,]+ bytes"
 done
@@ -126,7 +126,7 @@ cp "$SOURCE/samples/node-faults.log.gz" large/v8-log
 for file in large/*; do
 	run info --max-memory 100K "$file"
 	expect_status 3
-	expect_match err "only the first [0-9][^ ]*( [A-Za-z]+)? of $file fitted in the memory budget"
+	expect_match err "only the first [0-9][^ ]*( [A-Za-z]+)? of ${file#*/} fitted in the memory budget"
 done
 run info --max-memory 100K large/dial9
 expect_match err 'use --range'
@@ -135,3 +135,10 @@ expect_match out '[0-9] +PollStartEvent'
 run info --max-memory 100K in
 expect_status 1
 expect_match err 'in: the first .* fill the memory budget'
+
+# Inverted, a chain with a sample at every depth has millions of nodes.
+awk 'BEGIN { for (i = 0; i < 2000; i++) print (stack = stack ";f" i), 1 }' | cut -c 2- >chain
+last='an answer beyond the budget'
+"$TRAWL" tree --invert --limit 0 --max-memory 60M chain >/dev/null 2>err
+expect_equal $? 1
+expect_match err 'the answer does not fit in the memory budget of 60.0 MiB; use --range'

@@ -169,6 +169,32 @@ TEST(a_directory_is_merged_by_time)
 	save(&writer, PERF_FILE, "threads/data");
 	check_plain(load("threads"));
 	check_plain(load("threads/data"));
+
+	assert_int_equal(mkfifo("threads/data.2", 0600), 0);
+
+	struct trace *trace = load("threads/data");
+
+	assert_notice(trace, "data.2: not a regular file");
+	trace_release(trace);
+}
+
+TEST(compressed_records_cannot_be_a_bomb)
+{
+	struct perf_writer writer = plain_recording(), filler = { 0 };
+	static const uint8_t nothing[65000];
+
+	for (int i = 0; i < 128; i++)
+		perf_write_record(&filler, 72, 0, nothing, sizeof(nothing));
+	perf_compress(&filler, 81);
+	for (int i = 0; i < 100; i++)
+		buffer_append(&writer.records, filler.records.bytes, filler.records.size);
+	buffer_free(&filler.records);
+
+	struct trace *trace = load_written(&writer, PERF_PIPE);
+
+	assert_int_equal(trace->integrity, TRACE_PARTIAL);
+	assert_notice(trace, "decompression bomb");
+	trace_release(trace);
 }
 
 TEST(a_killed_recorder_leaves_its_whole_records)
@@ -370,6 +396,7 @@ main(void)
 		IN_SCRATCH(every_mode_and_compression_reads_alike),
 		IN_SCRATCH(features_at_the_end_are_found_through_gzip_and_pipes),
 		IN_SCRATCH(a_directory_is_merged_by_time),
+		IN_SCRATCH(compressed_records_cannot_be_a_bomb),
 		IN_SCRATCH(a_killed_recorder_leaves_its_whole_records),
 		IN_SCRATCH(damage_is_placed_and_what_came_before_is_kept),
 		IN_SCRATCH(any_cut_or_changed_byte_gives_a_trace_or_a_message),

@@ -100,6 +100,11 @@ expect_match out '"/b.js:2:3"'
 expect_match out '"/b.js:2:1"'
 expect_match out 'megamorphic'
 
+# An inlining that names itself as its caller comes to an end.
+sed 's/F0O4,/F0O4I0,/' inlined.log >circular.log
+run events --json circular.log
+expect_match out '"/b.js:2:3"'
+
 # A loop that sleeps leaves a gap, which is not charged to what ran before it.
 {
 	echo 'code-creation,JS,10,1,0x1000,256,busy /a.js:1:1,0x10,~'
