@@ -11,6 +11,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <term.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -111,6 +112,18 @@ start_built_in(FILE *stream)
 	return screen;
 }
 
+/* Asked beforehand, because a newterm() that fails leaks its screen. */
+static bool
+has_entry(const char *name, FILE *stream)
+{
+	int why;
+
+	if (setupterm(name, fileno(stream), &why) != OK)
+		return false;
+	del_curterm(cur_term);
+	return true;
+}
+
 /* Servers seldom have entries for new terminals, and containers may have none at all. */
 static bool
 start_curses(struct terminal *terminal, struct error *error)
@@ -118,8 +131,9 @@ start_curses(struct terminal *terminal, struct error *error)
 	const char *name = getenv("TERM");
 
 	name = name ? name : "";
-	terminal->screen = newterm(NULL, terminal->stream, terminal->stream);
-	if (!terminal->screen && strcmp(name, "dumb") != 0)
+	if (has_entry(name, terminal->stream))
+		terminal->screen = newterm(name, terminal->stream, terminal->stream);
+	else if (strcmp(name, "dumb") != 0)
 		terminal->screen = start_built_in(terminal->stream);
 	if (!terminal->screen)
 		return fail(error, "no terminfo entry for TERM=%s", name);
