@@ -12,6 +12,8 @@
 enum {
 	ESC = 033,
 	MOST_FIELDS = 8, /* libtermkey 0.22 overruns an array at 17. */
+	CSI = 0x9b,
+	MOST_DIGITS = 7,
 	PASTE_START = 200,
 	PASTE_END = 201,
 	WHEEL_UP = 4,
@@ -190,6 +192,33 @@ drop_sequence(struct input *input)
 	input->fields = 0;
 }
 
+/* libtermkey 0.22 reads far outside its tables when a key's sequence has a private or intermediate
+ * byte (Esc [ & A), or an empty or huge number (Esc [ ; 2 u). Of such only the mouse's mean
+ * anything, so the rest get a final letter that it does not know. */
+static char
+defuse(struct input *input, char byte)
+{
+	enum sequence was = bytes_held(input) > 0 ? input->sequence : SEQUENCE_NONE;
+	unsigned char code = (unsigned char) byte;
+	int digits = input->digits;
+
+	input->sequence = was;
+	input->digits = was != SEQUENCE_NONE && code >= '0' && code <= '9' ? digits + 1 : 0;
+	if (was == SEQUENCE_NONE) {
+		if (code == CSI || (code == '[' && input->last == ESC))
+			input->sequence = SEQUENCE_PLAIN;
+	} else if (code >= '@' && code <= '\177') {
+		input->sequence = SEQUENCE_NONE;
+		if (code == 'M' || code == 'm')
+			return byte;
+		if (was == SEQUENCE_ODD || (digits == 0 && (code == 'u' || code == '~')))
+			return 'c';
+	} else if (code == ';' ? digits == 0 : input->digits == 0 || input->digits > MOST_DIGITS) {
+		input->sequence = SEQUENCE_ODD;
+	}
+	return byte;
+}
+
 /* A byte at a time, so that libtermkey's small buffer holds only one sequence. */
 static void
 add_byte(struct input *input, char byte)
@@ -201,7 +230,9 @@ add_byte(struct input *input, char byte)
 		/* No key is so long. One that means nothing takes its place, to use up the rest. */
 		drop_sequence(input);
 		input->fields = termkey_push_bytes(input->decoder, "\033[?", 3) > 0;
+		input->sequence = SEQUENCE_ODD;
 	}
+	byte = defuse(input, byte);
 	if (input->fields > 0 ? byte == ';'
 			      : input->last == ESC && is_introducer(byte) && bytes_held(input) > 0)
 		input->fields++;

@@ -23,13 +23,21 @@ struct key {
 	int x, y; /* Of the mouse, from 0. */
 };
 
+enum sequence {
+	SEQUENCE_NONE,
+	SEQUENCE_PLAIN,
+	SEQUENCE_ODD,
+};
+
 struct input {
 	ARRAY(struct key) keys; /* Those from `next` on have yet to be taken. */
 	size_t next;
 	struct TermKey *decoder;
-	int64_t deadline; /* When to take the bytes so far for keys; 0 for never. */
-	int fields;       /* Of the escape sequence that is begun, or 0. */
-	char last;        /* The latest byte. */
+	int64_t deadline;       /* When to take the bytes so far for keys; 0 for never. */
+	int fields;             /* Of the escape sequence that is begun, or 0. */
+	char last;              /* The latest byte. */
+	enum sequence sequence; /* The control sequence that awaits its final letter. */
+	int digits;             /* So far in its last number. */
 	bool pasting;
 };
 
