@@ -54,6 +54,7 @@ struct workers {
 	bool switched;               /* Its threads have context switches. */
 	const struct metric *metric; /* For threads; may be NULL. */
 	struct category *categories; /* By stack, or NULL. */
+	bool has_new_marks;          /* Since the lanes were listed. */
 	struct query marks;          /* For the lanes of events. */
 	struct query states;         /* For the lanes of a virtual machine's state. */
 	struct query task;           /* For the lane of the selected task. */

@@ -65,7 +65,7 @@ update_marks(struct workers *self)
 	if (pane_ask(&self->pane, &self->marks,
 		     &(struct question){ &marks_query, selection_hash(&selection, EVENT_SELECTION),
 					 &selection, NULL, 0, NULL }))
-		self->lanes_key = 0;
+		self->has_new_marks = true;
 }
 
 const struct table *

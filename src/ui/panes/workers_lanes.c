@@ -311,7 +311,7 @@ update_lanes(struct workers *self)
 	key = hash_mix(key, session->state.scope.task != 0);
 	if (current_event(session))
 		key = hash_mix(key, event_type_of(session->trace, *current_event(session))->role);
-	if (key == self->lanes_key)
+	if (key == self->lanes_key && !self->has_new_marks)
 		return;
 
 	struct lane wanted = { 0 };
@@ -319,6 +319,8 @@ update_lanes(struct workers *self)
 
 	if (current_event(session))
 		wanted = lane_of_event(session->trace, *current_event(session));
+	else if (key == self->lanes_key && cursor_lane(self))
+		wanted = *cursor_lane(self); /* A late result must not undo the user's scrolling. */
 	else if (!self->pane.focused && session->state.scope.task && !point_track(session))
 		wanted.kind = &task_lane;
 	else if (!self->pane.focused || (point_key != self->point_key && point_track(session)))
@@ -326,6 +328,7 @@ update_lanes(struct workers *self)
 	else if (cursor_lane(self))
 		wanted = *cursor_lane(self);
 	self->lanes_key = key;
+	self->has_new_marks = false;
 	self->point_key = point_key;
 	self->lanes.count = 0;
 	if (self->scheduled)
