@@ -47,7 +47,9 @@ def judge_slice(bench: Bench, trace: Input) -> None:
     print(f"  {'the whole':28}{whole}")
     length = trace.info["duration_ns"] // SLICE
     start = length * SLICE // 2
-    command = f"{trace.command} --range {start}ns..{start + length}ns"
+    # A trace that fits easily is kept whole, so the budget is one that it does not fit.
+    budget = whole.peak_bytes // 2
+    command = f"{trace.command} --range {start}ns..{start + length}ns --max-memory {budget}"
     part = bench.time_trawl(command, trace.path, SECONDS)
     verdict = bench.verdicts.judge(part.peak_bytes * SLICE_BUDGET <= whole.peak_bytes)
     print(f"  {f'--range of 1/{SLICE}':28}{part}  1/{SLICE_BUDGET} of the memory: {verdict}")
