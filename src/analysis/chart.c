@@ -503,8 +503,7 @@ chart_summarise(const struct chart *chart, const struct chart_column *column, ui
 struct chart_hits
 chart_search(const struct chart *chart, const struct regex *regex)
 {
-	struct chart_hits hits = { .nearest =
-					   allocate(chart->calls->count, sizeof(call_id)) };
+	struct chart_hits hits = { .nearest = allocate(chart->calls->count, sizeof(call_id)) };
 	bool *matched = match_functions(chart->trace, regex, false);
 
 	for (call_id call = 1; call < chart->calls->count; call++) {

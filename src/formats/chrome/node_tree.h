@@ -26,7 +26,7 @@ struct node_link {
 struct node_tree {
 	ARRAY(struct node) nodes;
 	ARRAY(uint32_t)
-		dense;     /* Numbers by id. Ids mostly count from 1, and hashing them is slow. */
+	dense;             /* Numbers by id. Ids mostly count from 1, and hashing them is slow. */
 	struct map sparse; /* Those of the ids that were too high for that. */
 	ARRAY(struct node_link) links;
 	ARRAY(uint32_t) climb;

@@ -316,14 +316,14 @@ update_lanes(struct workers *self)
 
 	struct lane wanted = { 0 };
 	size_t cursor = self->pane.list.cursor;
+	/* Marks that come late must not undo the user's scrolling. */
+	bool follows = !self->pane.focused && key != self->lanes_key;
 
 	if (current_event(session))
 		wanted = lane_of_event(session->trace, *current_event(session));
-	else if (key == self->lanes_key && cursor_lane(self))
-		wanted = *cursor_lane(self); /* A late result must not undo the user's scrolling. */
-	else if (!self->pane.focused && session->state.scope.task && !point_track(session))
+	else if (follows && session->state.scope.task && !point_track(session))
 		wanted.kind = &task_lane;
-	else if (!self->pane.focused || (point_key != self->point_key && point_track(session)))
+	else if (follows || (point_key != self->point_key && point_track(session)))
 		wanted.track = point_track(session);
 	else if (cursor_lane(self))
 		wanted = *cursor_lane(self);
